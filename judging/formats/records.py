@@ -1,0 +1,83 @@
+"""The plain records that every file format is read into.
+
+`line` is where a record starts in its file. Text is stripped and holds no NUL or lone surrogate. IDs are
+otherwise exact; query text has passed through `clean_query`.
+"""
+
+import unicodedata
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+def clean_query(text: str) -> str:
+    """Give one spelling to queries that differ only in spacing or in how their accents are composed."""
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+@dataclass(slots=True)
+class DocumentRecord:
+    line: int
+    id: str
+    url: str = ""
+    title: str = ""
+    text: str = ""
+    html: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class TaskRecord:
+    """One task with all of its queries. A detail is None when the file has no column for it."""
+
+    line: int
+    case_id: str
+    queries: list[str]
+    acceptance: str | None = None
+    version: str | None = None
+    role: str | None = None
+    locale: str | None = None
+    filters: str | None = None
+    groups: list[str] | None = None
+    critical: bool | None = None
+    holdout: bool | None = None
+    volume: float | None = None
+
+
+class Hit(NamedTuple):
+    """One result as the ranker gave it. It has a `doc`, a `url` or both."""
+
+    doc: str = ""
+    url: str = ""
+    anchor: str = ""
+    title: str = ""
+    snippet: str = ""
+
+
+@dataclass(slots=True)
+class ListRecord:
+    """One ranked list, best hit first. It names a `query`, a `case_id` or both; no hits means no results."""
+
+    line: int
+    query: str
+    case_id: str
+    hits: list[Hit]
+
+
+@dataclass(slots=True)
+class JudgmentRecord:
+    """One row of grades. `grade` is the cell as written, blank for unjudged.
+
+    The row has no `doc` or `url` only when it merely names a task. `risk` and `reason` are None when the file
+    has no column for them.
+    """
+
+    line: int
+    case_id: str = ""
+    query: str = ""
+    doc: str = ""
+    url: str = ""
+    anchor: str = ""
+    grade: str = ""
+    reviewer: str = ""
+    risk: bool | None = None
+    reason: str | None = None
