@@ -53,3 +53,14 @@ class Lists:
     item: Ints  # index into Items; NO_RESULT past the list's end; NO_ITEM for a result nobody pooled or judged
     repeat: Bools  # the destination stands earlier in the same list
     missing: Bools  # per query: failed or never captured, so that the row is all NO_RESULT
+
+
+def at_results(values: NDArray, item: Ints, otherwise: float) -> NDArray:
+    """Look up a value per item at each result. NO_RESULT and NO_ITEM index the two entries added at the end."""
+    return np.concatenate([values, np.full(2, otherwise, values.dtype)])[item]
+
+
+def spread(sizes: Ints) -> tuple[Ints, Ints]:
+    """Lay groups of these sizes end to end. Gives each entry's group and its place within the group."""
+    group = np.repeat(np.arange(len(sizes)), sizes)
+    return group, np.arange(len(group)) - (np.cumsum(sizes) - sizes)[group]
