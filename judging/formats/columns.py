@@ -1,0 +1,158 @@
+"""The columns of each kind of native file, and how a header is matched to them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from judging.formats.cells import quote
+from workbench.errors import BadFile
+
+_NOISE = re.compile(r"[\s_.*#:\-\u200b\ufeff]+")
+
+
+def _key(name: str) -> str:
+    """`Doc ID`, `doc_id` and `docId` are one spelling."""
+    return _NOISE.sub("", unicodedata.normalize("NFKC", name[:100]).casefold())
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`spellings` gives each native column's other names. A file needs one column from each of `required`."""
+
+    noun: str
+    spellings: dict[str, str]
+    required: tuple[tuple[str, ...], ...]
+    keeps_others: bool = False
+
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        return {_key(name): column for column, names in self.spellings.items() for name in (column, *names.split())}
+
+    def column(self, name: str) -> str | None:
+        return self._columns.get(_key(name))
+
+    def found(self, names: Iterable[str]) -> set[str]:
+        return {column for name in names if (column := self.column(name))}
+
+    def missing(self, names: Iterable[str]) -> list[tuple[str, ...]]:
+        found = self.found(names)
+        return [choices for choices in self.required if found.isdisjoint(choices)]
+
+    def match(self, names: Sequence[str], line: int) -> dict[str, int]:
+        """Where each native column stands in a header, which must be one for this kind of file."""
+        if (other := _likelier_layout(self, names)) is not None:
+            raise BadFile(f"{wrong_kind(other.noun, self)} Its columns are {listing(names)}.", line)
+        if missing := self.missing(names):
+            raise BadFile(
+                f"there is no {' or '.join(missing[0])} column among {listing(names)}. Add one, or rename one.", line
+            )
+        rivals: dict[str, list[int]] = {}
+        for place, name in enumerate(names):
+            if column := self.column(name):
+                rivals.setdefault(column, []).append(place)
+        chosen = {}
+        for column, places in rivals.items():
+            best = [place for place in places if names[place].strip().casefold() == column] or places
+            if len(best) > 1:
+                raise BadFile(
+                    f"the columns {quote(names[best[0]])} and {quote(names[best[1]])} both mean {column}. "
+                    f"Name only the right one “{column}”, or remove the other.",
+                    line,
+                )
+            chosen[column] = best[0]
+        return chosen
+
+    def no_header(self) -> BadFile:
+        needs = "; ".join(" or ".join(choices) for choices in self.required)
+        return BadFile(f"no header row was found. Start with a row that names the columns, which must include {needs}.")
+
+
+_TASK = "task_id case case_id qid query_id topic_id"
+_QUERY = "query_text query_string search_query search_term question"
+_DOC = "id doc_id docno document document_id corpus_id pid passage_id"
+_URL = "link uri href doc_url document_url page_url"
+_ANCHOR = "fragment anchor_id section_id"
+_TITLE = "doc_title document_title page_title"
+
+CORPUS = Layout(
+    "a corpus",
+    {"id": f"doc {_DOC}", "url": _URL, "title": _TITLE, "text": "contents content body passage", "html": "body_html"},
+    required=(("id", "url"),),
+    keeps_others=True,
+)
+PACK = Layout(
+    "a pack",
+    {
+        "query": f"{_QUERY} queries text keyword keywords",
+        "task": f"{_TASK} id",
+        "acceptance": "acceptance_condition acceptance_criteria information_need",
+        "version": "product_version",
+        "role": "permissions reader_role",
+        "locale": "language lang",
+        "filters": "filter",
+        "group": "groups tags labels",
+        "critical": "is_critical",
+        "holdout": "is_holdout held_out",
+        "volume": "traffic frequency count searches",
+    },
+    required=(("query",),),
+)
+_RESULT = {"query": _QUERY, "task": _TASK, "doc": _DOC, "url": _URL, "anchor": _ANCHOR}
+RUN = Layout(
+    "a run",
+    {**_RESULT, "rank": "position pos doc_position", "title": _TITLE, "snippet": "excerpt highlight"},
+    required=(("query", "task"), ("doc", "url")),
+)
+JUDGMENTS = Layout(
+    "judgments",
+    {
+        **_RESULT,
+        "grade": "rating score relevance rel label judgment judgement",
+        "reviewer": "judge rater assessor annotator",
+        "risk": "risky risk_flag",
+        "reason": "explanation comment rationale",
+    },
+    required=(("task", "query"), ("doc", "url"), ("grade",)),
+)
+
+
+def known_columns(names: Sequence[str]) -> int:
+    """How much a row looks like a header of any kind."""
+    return max(len(layout.found(names)) for layout in (CORPUS, PACK, RUN, JUDGMENTS))
+
+
+def listing(names: Iterable[str]) -> str:
+    named = [name.strip() for name in names if name.strip()]
+    return ", ".join(map(quote, named[:12])) + (f" and {len(named) - 12:,} more" if len(named) > 12 else "") or "(none)"
+
+
+def wrong_kind(noun: str, wanted: Layout) -> str:
+    return f"this looks like {noun}, not {wanted.noun}. Import it as {noun}, or choose another file."
+
+
+def _likelier_layout(wanted: Layout, names: Sequence[str]) -> Layout | None:
+    """Another kind of file that this header fits better. The kinds share columns, so one could pass for another."""
+    keys = set(map(_key, names))
+    asks = bool(keys & {"query", "querytext", "queryid", "qid", "task"})
+    results = not RUN.missing(names)
+    ranked = results and "rank" in RUN.found(names)
+    # A score may be a ranker's, except under BEIR's heading for qrels.
+    graded = results and ("grade" in JUDGMENTS.found(keys - {"score"}) or {"corpusid", "score"} <= keys)
+    result_layout = JUDGMENTS if graded and not ranked else RUN
+    if wanted is CORPUS and asks:
+        if ranked or graded:
+            return result_layout
+        if CORPUS.found(names).isdisjoint({"title", "text", "html"}):
+            return result_layout if not RUN.missing(keys - {"id"}) else PACK
+    if wanted is PACK:
+        if ranked or graded or (not RUN.missing(keys - {"id"}) and PACK.found(names) <= {"task", "query"}):
+            return result_layout
+        if not CORPUS.missing(names) and CORPUS.found(keys - {"id", "text"}) and "query" not in RUN.found(names):
+            return CORPUS
+    if wanted is RUN and graded and not ranked:
+        return JUDGMENTS
+    if wanted is JUDGMENTS and ranked and not graded:
+        return RUN
+    return None

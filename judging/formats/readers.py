@@ -1,0 +1,110 @@
+"""Reading a file of any format: the table of formats, and the choice among them by content."""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from judging.formats import delimited, jsonl, query_list, topics, trec, xlsx
+from judging.formats.columns import CORPUS, JUDGMENTS, PACK, RUN, Layout, wrong_kind
+from judging.formats.corpus import read_documents
+from judging.formats.judgments import read_grades
+from judging.formats.pack import read_tasks
+from judging.formats.policy import read_policy
+from judging.formats.records import DocumentRecord, JudgmentRecord, ListRecord, TaskRecord
+from judging.formats.run import read_lists
+from judging.formats.source import Source
+from judging.formats.tables import Table
+from workbench.errors import BadFile
+
+__all__ = ["FORMATS", "read_corpus", "read_judgments", "read_pack", "read_policy", "read_run"]
+
+
+class Format(NamedTuple):
+    """`names` are what `--format` accepts for it."""
+
+    names: str
+    looks_like: Callable[[Source], bool]
+    read: Callable[[Source], Iterable[Any]]
+
+
+def _native(layout: Layout, build: Callable[[Source, Table], Iterable[Any]], json_names: str) -> list[Format]:
+    def has_header(source: Source) -> bool:
+        header = delimited.locate_header(source, layout)
+        # A lone query column is a bare list, whose commas separate nothing.
+        return header is not None and (layout is not PACK or len(header.names) > 1)
+
+    return [
+        Format("xlsx", xlsx.looks_like, lambda source: build(source, xlsx.read_table(source, layout))),
+        Format(json_names, jsonl.looks_like, lambda source: build(source, jsonl.read_table(source, layout))),
+        Format("csv tsv", has_header, lambda source: build(source, delimited.read_table(source, layout))),
+    ]
+
+
+def _not_results(looks_like: Callable[[Source], bool]) -> Callable[[Source], bool]:
+    return lambda source: looks_like(source) and not trec.looks_like_run(source) and not trec.looks_like_qrels(source)
+
+
+# The first format that recognises a file reads it, so the more particular ones come first.
+_READERS = {
+    "corpus": _native(CORPUS, read_documents, "jsonl json beir"),
+    "pack": [
+        *_native(PACK, read_tasks, "jsonl json beir"),
+        Format("trec", _not_results(topics.looks_like), lambda source: read_tasks(source, topics.read_table(source))),
+        Format(
+            "queries",
+            _not_results(query_list.looks_like),
+            lambda source: read_tasks(source, query_list.read_table(source)),
+        ),
+    ],
+    "run": [*_native(RUN, read_lists, "jsonl json"), Format("trec", trec.looks_like_run, trec.read_run)],
+    "judgments": [
+        *_native(JUDGMENTS, read_grades, "jsonl json"),
+        Format("trec beir", trec.looks_like_qrels, trec.read_qrels),
+    ],
+}
+_LAYOUTS = {"corpus": CORPUS, "pack": PACK, "run": RUN, "judgments": JUDGMENTS}
+
+FORMATS: dict[str, tuple[str, ...]] = {
+    kind: tuple(sorted(name for each in formats for name in each.names.split())) for kind, formats in _READERS.items()
+}
+
+
+def read_corpus(source: Source, format: str = "") -> Iterator[DocumentRecord]:
+    """Documents as they are read. A fault is raised, and the notes are complete, only as they are consumed."""
+    return _read("corpus", source, format)
+
+
+def read_pack(source: Source, format: str = "") -> list[TaskRecord]:
+    return list(_read("pack", source, format))
+
+
+def read_run(source: Source, format: str = "") -> list[ListRecord]:
+    return list(_read("run", source, format))
+
+
+def read_judgments(source: Source, format: str = "") -> list[JudgmentRecord]:
+    return list(_read("judgments", source, format))
+
+
+def _read(kind: str, source: Source, name: str) -> Iterator[Any]:
+    records = iter((_named(kind, name) if name else _recognised(kind, source)).read(source))
+    if (first := next(records, None)) is None:
+        raise BadFile("the file has no records. Add rows under the header, or export it again.")
+    yield first
+    yield from records
+
+
+def _named(kind: str, name: str) -> Format:
+    for format in _READERS[kind]:
+        if name.lower() in format.names.split():
+            return format
+    raise BadFile(f"“{name}” is not a format for {_LAYOUTS[kind].noun}. Choose from {', '.join(FORMATS[kind])}.")
+
+
+def _recognised(kind: str, source: Source) -> Format:
+    for format in _READERS[kind]:
+        if format.looks_like(source):
+            return format
+    for other, looks_like in ((RUN, trec.looks_like_run), (JUDGMENTS, trec.looks_like_qrels)):
+        if looks_like(source):
+            raise BadFile(wrong_kind(other.noun, _LAYOUTS[kind]))
+    raise _LAYOUTS[kind].no_header()
