@@ -1,0 +1,178 @@
+"""Score run files against a file of grades, with no database."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from evaluation.scoring.arrays import NO_ITEM, NO_RESULT, Floats, Items, Lists, State, Tasks, spread
+from evaluation.scoring.measures import GAINS, Measure, Scorer
+from evaluation.scoring.rules import default_threshold
+from judging.formats import trec
+from judging.formats.records import Hit, JudgmentRecord
+from judging.formats.source import Source
+from workbench.errors import BadFile, Refused
+
+MAX_GRADE = 1000  # 2^grade must stay a float
+TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".zip"}
+
+
+def score_files(
+    qrels: str | Path,
+    runs: Sequence[str | Path],
+    measures: Sequence[str],
+    *,
+    gain: str = "exp",
+    threshold: int | None = None,
+    per_query: bool = False,
+    note: Callable[[str], None],
+) -> Iterator[str]:
+    """The lines of `workbench score`, each with its line end. Every file is read and scored before this returns."""
+    parsed = [Measure.parse(name) for name in measures]
+    if not parsed or not runs:
+        raise Refused("Name at least one run and one measure, such as nDCG@10.")
+    if gain not in GAINS:
+        raise Refused(f"The gain must be exp or linear, not {gain!r}.")
+    if threshold is not None and threshold < 1:
+        raise Refused(f"The threshold must be 1 or more, not {threshold}.")
+    with _opened(qrels, note) as source:
+        grades = _Grades(source)
+    threshold = threshold or default_threshold(grades.items.top)
+    note(
+        f"Gain is {'exp (2^grade - 1)' if gain == 'exp' else 'linear'} and the threshold is {threshold}. "
+        f"Unjudged results count as 0, and `all` is the mean over the {len(grades.queries):,} queries in {qrels}."
+    )
+    if not (grades.items.grade >= threshold).any():
+        note(f"No grade in {qrels} reaches the threshold, so no result is acceptable.")
+    scorer = Scorer(grades.items, grades.tasks, gain=gain, threshold=threshold)
+    depths = [measure.depth for measure in parsed if measure.depth]
+    scores = []
+    for run in runs:
+        with _opened(run, note) as source:
+            lists = grades.lists(source, max(depths) if len(depths) == len(parsed) else None)
+        scores += [(f"{run}\t{name}", scorer.per_query(m, lists)) for name, m in zip(measures, parsed, strict=True)]
+    return _lines(scores, grades.queries.to_list() if per_query else [])
+
+
+def _lines(scores: list[tuple[str, Floats]], queries: list[str]) -> Iterator[str]:
+    yield "run\tmeasure\tquery\tvalue\n"
+    for label, values in scores:
+        if queries:
+            for query, value in zip(queries, values.tolist(), strict=True):
+                yield f"{label}\t{query}\t{value:.6f}\n"
+        yield f"{label}\tall\t{values.mean():.6f}\n"
+
+
+@contextmanager
+def _opened(path: str | Path, note: Callable[[str], None]) -> Iterator[Source]:
+    """Open a file, and put its name on whatever reading it raises or notes."""
+    try:
+        with Path(path).open("rb") as stream:
+            source = Source.read(str(path), stream)
+        yield source
+    except OSError as error:
+        raise BadFile(error.strerror or str(error), name=str(path)) from None
+    except BadFile as error:
+        error.name = str(path)
+        raise
+    for text in source.notes:
+        note(f"{path}: {text}")
+
+
+class _Grades:
+    """A file of grades as arrays, with each query as a task of its own."""
+
+    def __init__(self, source: Source) -> None:
+        self.id_of_text: dict[str, str] = {}
+        rows = _whole_grades(self._rows(source))
+        self.queries = rows["query"].unique(maintain_order=True)
+        graded = rows.drop_nulls("grade").with_columns(task=self._task_of())
+        last = graded.unique(["task", "doc"], keep="last", maintain_order=True)
+        if last.is_empty():
+            raise BadFile("this file holds no grades")
+        if repeated := len(graded) - len(last):
+            source.notes.append(f"Rows that repeat a query and document: {repeated:,}. The last grade counts.")
+        self.index = last.select("task", "doc", item=pl.int_range(pl.len(), dtype=pl.Int32))
+        written, size, count = last["grade"].to_numpy(), len(last), len(self.queries)
+        # A negative grade is a 0 kept out of the ideal: judged, but unknown to bpref, as in trec_eval.
+        grade, state = np.maximum(written, 0), np.full(size, State.SETTLED)
+        top = max(int(grade.max()), 1)
+        self.items = Items(top, last["task"].to_numpy(), grade, grade, grade, state, np.zeros(size, bool), written >= 0)
+        self.tasks = Tasks(np.arange(count), np.zeros(count, bool), np.ones(count))
+
+    def lists(self, source: Source, depth: int | None) -> Lists:
+        """A run's lists for the graded queries, cut to `depth`."""
+        results, count = self._results(source), len(self.queries)
+        blocks = results["query"].rle().struct.unnest().select("len", query="value").with_columns(task=self._task_of())
+        if strangers := blocks["task"].null_count():
+            source.notes.append(f"Queries with no grades, which are left out: {strangers:,}.")
+        if absent := count - blocks["task"].count():
+            source.notes.append(f"Graded queries with no list, which score 0: {absent:,} of {count:,}.")
+        block, place = spread(blocks["len"].to_numpy().astype(np.int64))
+        results = results.select("doc", task=blocks["task"].gather(block), place=pl.Series(place))
+        results = results.drop_nulls().filter(pl.col("place") < (depth or len(place)))
+        known = results.join(self.index, on=["task", "doc"], maintain_order="left")
+
+        item = np.full((count, int(results["place"].to_numpy().max(initial=0)) + 1), NO_RESULT, np.int32)
+        item[results["task"].to_numpy(), results["place"].to_numpy()] = NO_ITEM
+        cells = known["task"].to_numpy(), known["place"].to_numpy()
+        item[cells] = known["item"].to_numpy()
+        repeat = np.zeros(item.shape, bool)
+        repeat[cells] = ~known["item"].is_first_distinct().to_numpy()
+        return Lists(item, repeat, np.zeros(count, bool))
+
+    def _task_of(self) -> pl.Expr:
+        numbers = pl.int_range(len(self.queries), dtype=pl.Int32, eager=True)
+        return pl.col("query").replace_strict(self.queries, numbers, default=None, return_dtype=pl.Int32)
+
+    def _rows(self, source: Source) -> pl.DataFrame:
+        if trec.looks_like_qrels(source) or not _may_be_table(source):
+            return trec.qrels_table(source)
+        from judging.formats.readers import read_judgments
+
+        records = read_judgments(source)
+        self.id_of_text = {row.query: row.case_id for row in records if row.query and row.case_id}
+        rows = ((row.line, self._key(row.case_id, row.query), _destination(row), row.grade or None) for row in records)
+        return _frame(rows, line=pl.Int64, query=pl.String, doc=pl.String, grade=pl.String)
+
+    def _results(self, source: Source) -> pl.DataFrame:
+        """Each list's rows together and in order. A list with no results is one row with no `doc`."""
+        if trec.looks_like_run(source) or not _may_be_table(source):
+            return trec.run_table(source)
+        from judging.formats.readers import read_run
+
+        lists: dict[str, list[str | None]] = {}
+        for record in read_run(source):
+            key = self._key(record.case_id, record.query)
+            if key in lists:
+                raise BadFile(f"{key!r} has several lists; import the files into a project to score those", record.line)
+            lists[key] = [_destination(hit) for hit in record.hits]
+        rows = ((key, doc) for key, docs in lists.items() for doc in docs or [None])
+        return _frame(rows, query=pl.String, doc=pl.String)
+
+    def _key(self, case_id: str, query: str) -> str:
+        return case_id or self.id_of_text.get(query, query)
+
+
+def _may_be_table(source: Source) -> bool:
+    """Whether to try the other formats. If not, the TREC parser can say which line is wrong and why."""
+    named = TABLE_SUFFIXES.intersection(Path(source.name.lower()).suffixes)
+    return bool(named) or any(mark in source.data[:200].partition(b"\n")[0] for mark in (b",", b"{"))
+
+
+def _frame(rows: Iterable[tuple], **schema: type[pl.DataType]) -> pl.DataFrame:
+    return pl.DataFrame(list(rows), schema=schema, orient="row")
+
+
+def _destination(row: Hit | JudgmentRecord) -> str:
+    return (row.doc or row.url) + (f"#{row.anchor}" if row.anchor else "")
+
+
+def _whole_grades(rows: pl.DataFrame) -> pl.DataFrame:
+    value = pl.col("grade").cast(pl.Float64, strict=False)
+    fits = ((value == value.floor()) & (value.abs() <= MAX_GRADE)).fill_null(False)
+    for line, grade in rows.filter(pl.col("grade").is_not_null() & ~fits).select("line", "grade").head(1).iter_rows():
+        raise BadFile(f"the grade {grade[:40]!r} is not a whole number from -{MAX_GRADE} to {MAX_GRADE}", line)
+    return rows.with_columns(value.cast(pl.Int32))
