@@ -132,6 +132,11 @@ def wrong_kind(noun: str, wanted: Layout) -> str:
     return f"this looks like {noun}, not {wanted.noun}. Import it as {noun}, or choose another file."
 
 
+def _starts_with_task_id(names: Sequence[str]) -> bool:
+    """`id, query` numbers the queries, whereas `query, id` gives their results."""
+    return [_key(name) for name in names if RUN.column(name) in ("query", "task", "doc", "url")] == ["id", "query"]
+
+
 def _likelier_layout(wanted: Layout, names: Sequence[str]) -> Layout | None:
     """Another kind of file that this header fits better. The kinds share columns, so one could pass for another."""
     keys = set(map(_key, names))
@@ -153,6 +158,8 @@ def _likelier_layout(wanted: Layout, names: Sequence[str]) -> Layout | None:
             return CORPUS
     if wanted is RUN and graded and not ranked:
         return JUDGMENTS
+    if wanted is RUN and results and not ranked and _starts_with_task_id(names):
+        return PACK
     if wanted is JUDGMENTS and ranked and not graded:
         return RUN
     return None

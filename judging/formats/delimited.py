@@ -66,8 +66,9 @@ def _rows(source: Source, separator: str, skip: int) -> Iterator[tuple[int, list
 
     def lines() -> Iterator[str]:
         nonlocal latest
-        for latest in islice(source.lines(), skip, None):
-            yield latest
+        for text in islice(source.lines(), skip, None):
+            latest = text
+            yield text
 
     csv.field_size_limit(limits.CELL_BYTES)
     # A lenient reader would let one unclosed quote swallow the rows after it.

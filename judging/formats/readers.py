@@ -1,6 +1,7 @@
 """Reading a file of any format: the table of formats, and the choice among them by content."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 from judging.formats import delimited, jsonl, query_list, topics, trec, xlsx
@@ -12,7 +13,7 @@ from judging.formats.policy import read_policy
 from judging.formats.records import DocumentRecord, JudgmentRecord, ListRecord, TaskRecord
 from judging.formats.run import read_lists
 from judging.formats.source import Source
-from judging.formats.tables import Table
+from judging.formats.tables import HEADER_WITHIN, Table
 from workbench.errors import BadFile
 
 __all__ = ["FORMATS", "read_corpus", "read_judgments", "read_pack", "read_policy", "read_run"]
@@ -40,7 +41,15 @@ def _native(layout: Layout, build: Callable[[Source, Table], Iterable[Any]], jso
 
 
 def _not_results(looks_like: Callable[[Source], bool]) -> Callable[[Source], bool]:
-    return lambda source: looks_like(source) and not trec.looks_like_run(source) and not trec.looks_like_qrels(source)
+    """One line proves little: "iphone 15 pro 256" has the shape of qrels."""
+
+    def is_results(source: Source) -> bool:
+        lines = (line for line in islice(source.lines(), HEADER_WITHIN) if line.strip()[:1] not in ("", "#"))
+        # The mark settles each line's encoding, which one line is too short to show.
+        alone = [Source(source.name, line.encode("utf-8-sig")) for line in lines]
+        return sum(trec.looks_like_run(line) or trec.looks_like_qrels(line) for line in alone) > 0.8 * len(alone)
+
+    return lambda source: looks_like(source) and not is_results(source)
 
 
 # The first format that recognises a file reads it, so the more particular ones come first.

@@ -34,7 +34,7 @@ class Source:
         import chardet
 
         # Left to itself chardet reads only the start, and takes some plain ASCII for HZ, UTF-7 or ISO-2022.
-        encoding = chardet.detect(
+        found = chardet.detect(
             self.data,
             max_bytes=len(self.data) + 1,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
@@ -42,9 +42,13 @@ class Source:
             prefer_superset=False,
             compat_names=False,
             no_match_encoding=None,
-        )["encoding"]
-        if encoding is None:
-            raise BadFile("this is not a text file: it holds binary data, such as NUL bytes. Save it as UTF-8 text.")
+        )
+        if (encoding := found["encoding"]) is None:
+            nul = self.data.find(b"\0") if found["mime_type"] == "application/octet-stream" else -1
+            raise BadFile(
+                "this is not a text file: it holds binary data, such as NUL bytes. Save it as UTF-8 text.",
+                self.data.count(b"\n", 0, nul) + 1 if nul >= 0 else None,
+            )
         try:
             text = io.TextIOWrapper(io.BytesIO(self.data), encoding).read()
         except UnicodeError:

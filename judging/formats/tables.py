@@ -68,10 +68,18 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout) -> int | None:
             return place
     # One known word may be data, such as a search for "text". It counts where the rows above look like a title.
     for place in complete:
-        above = named[:place]
-        if all(len(names) < len(named[place]) for names in above) or not above[-1] or named[place] == ["query"]:
+        if _under_title(named[place], named[:place]):
             return place
     return next((place for place, names in enumerate(named) if known_columns(names) > 1), None)
+
+
+def _under_title(names: list[str], above: list[list[str]]) -> bool:
+    titles = [row for row in above if row]
+    if all(len(title) < len(names) for title in titles):
+        return True
+    if any(name.strip().isdecimal() for name in names):
+        return False
+    return len(titles) <= 5 if not above[-1] else (len(titles) == 1 and names == ["query"])
 
 
 def read_grid(source: Source, rows: Iterator[tuple[int, list[str]]], layout: Layout) -> Table:
