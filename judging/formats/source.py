@@ -46,7 +46,7 @@ class Source:
         if (encoding := found["encoding"]) is None:
             nul = self.data.find(b"\0") if found["mime_type"] == "application/octet-stream" else -1
             raise BadFile(
-                "this is not a text file: it holds binary data, such as NUL bytes. Save it as UTF-8 text.",
+                "this is not a text file: it holds NUL or other control bytes. Save it as plain UTF-8 text.",
                 self.data.count(b"\n", 0, nul) + 1 if nul >= 0 else None,
             )
         try:

@@ -74,7 +74,7 @@ def find_header(rows: Sequence[Sequence[str]], layout: Layout) -> int | None:
 
 
 def _under_title(names: list[str], above: list[list[str]]) -> bool:
-    titles = [row for row in above if row]
+    titles = [row for row in above if row and not row[0].startswith("# ")]
     if all(len(title) < len(names) for title in titles):
         return True
     if any(name.strip().isdecimal() for name in names):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from judging.formats.source import Source
-from judging.formats.tables import HEADER_WITHIN, Row, Table, check_lengths
+from judging.formats.tables import CODE_FENCE, HEADER_WITHIN, Row, Table, check_lengths
 from workbench.errors import BadFile
 
 _TOPIC = re.compile(r"<(/?)top(?:ic)?(\s[^<>]*+)?>", re.IGNORECASE)
@@ -44,9 +44,14 @@ def _is_markup(source: Source) -> bool:
 def _tabbed(source: Source) -> Iterator[Row]:
     for line, text in enumerate(source.lines(), 1):
         if topic := _TABBED.match(text):
-            yield line, {"task": topic[1], "query": topic[2]}, {}
-        elif text.strip():
+            yield line, {"task": topic[1].strip('"'), "query": _query(topic[1], topic[2].strip())}, {}
+        elif text.strip() and not text.startswith("#") and not CODE_FENCE.match(text):
             raise BadFile("this is not a topic. Write its ID, a tab and its text, or remove the line.", line)
+
+
+def _query(number: str, text: str) -> str:
+    """Quotes are the searcher's, unless the number has them too and so a CSV writer added them."""
+    return text.removeprefix('"').removesuffix('"').replace('""', '"') if number.startswith('"') else text
 
 
 def _marked_up(text: str) -> Iterator[Row]:

@@ -82,7 +82,7 @@ def test_faults_name_their_line_and_cause(content, line, cause):
     assert cause in error.cause
 
 
-@pytest.mark.parametrize("header", ["", "Query\n", "Top searches\n\nqueries\n"])
+@pytest.mark.parametrize("header", ["", "Query\n", "Top searches\n\nqueries\n", "# Exported today\n# By Kim\nquery\n"])
 @pytest.mark.parametrize(
     "queries",
     [

@@ -35,6 +35,13 @@ def test_tabbed_topics_keep_their_first_line():
     ]
 
 
+def test_quotes_around_every_cell_are_not_part_of_a_topic():
+    assert read_pack(source('# 2019\n"1"\t"27"" tv"\n"2"\t"wine"\n')) == [
+        TaskRecord(2, "1", ['27" tv']),
+        TaskRecord(3, "2", ["wine"]),
+    ]
+
+
 def test_description_and_narrative_make_the_acceptance_condition():
     file = source(CLASSIC)
     assert read_pack(file) == [
