@@ -1,6 +1,7 @@
 """Score run files against a file of grades, with no database."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from judging.formats.source import Source
 from workbench.errors import BadFile, Refused
 
 MAX_GRADE = 1000  # 2^grade must stay a float
+FILES_AT_ONCE = 2  # one file is read and scored while Polars parses another; more would only cost memory
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".zip"}
 
 
@@ -48,11 +50,19 @@ def score_files(
         note(f"No grade in {qrels} reaches the threshold, so no result is acceptable.")
     scorer = Scorer(grades.items, grades.tasks, gain=gain, threshold=threshold)
     depths = [measure.depth for measure in parsed if measure.depth]
-    scores = []
-    for run in runs:
-        with _opened(run, note) as source:
+
+    def score(run: str | Path) -> tuple[list[Floats], list[str]]:
+        notes: list[str] = []
+        with _opened(run, notes.append) as source:
             lists = grades.lists(source, max(depths) if len(depths) == len(parsed) else None)
-        scores += [(f"{run}\t{name}", scorer.per_query(m, lists)) for name, m in zip(measures, parsed, strict=True)]
+        return [scorer.per_query(measure, lists) for measure in parsed], notes
+
+    scores = []
+    with ThreadPoolExecutor(FILES_AT_ONCE) as pool:
+        for run, (values, notes) in zip(runs, pool.map(score, runs), strict=True):
+            scores += [(f"{run}\t{name}", row) for name, row in zip(measures, values, strict=True)]
+            for text in notes:
+                note(text)
     return _lines(scores, grades.queries.to_list() if per_query else [])
 
 
@@ -94,7 +104,7 @@ class _Grades:
             raise BadFile("this file holds no grades")
         if repeated := len(graded) - len(last):
             source.notes.append(f"Rows that repeat a query and document: {repeated:,}. The last grade counts.")
-        self.index = last.select("task", "doc", item=pl.int_range(pl.len(), dtype=pl.Int32))
+        self.index = last.select("task", "doc", key=_pair_hash(), item=pl.int_range(pl.len(), dtype=pl.Int32))
         written, size, count = last["grade"].to_numpy(), len(last), len(self.queries)
         # A negative grade is a 0 kept out of the ideal: judged, but unknown to bpref, as in trec_eval.
         grade, state = np.maximum(written, 0), np.full(size, State.SETTLED)
@@ -112,8 +122,9 @@ class _Grades:
             source.notes.append(f"Graded queries with no list, which score 0: {absent:,} of {count:,}.")
         block, place = spread(blocks["len"].to_numpy().astype(np.int64))
         results = results.select("doc", task=blocks["task"].gather(block), place=pl.Series(place))
-        results = results.drop_nulls().filter(pl.col("place") < (depth or len(place)))
-        known = results.join(self.index, on=["task", "doc"], maintain_order="left")
+        results = results.drop_nulls().filter(pl.col("place") < depth) if depth else results.drop_nulls()
+        known = results.with_columns(key=_pair_hash()).join(self.index, on="key", maintain_order="left")
+        known = known.filter(pl.col("task") == pl.col("task_right"), pl.col("doc") == pl.col("doc_right"))
 
         item = np.full((count, int(results["place"].to_numpy().max(initial=0)) + 1), NO_RESULT, np.int32)
         item[results["task"].to_numpy(), results["place"].to_numpy()] = NO_ITEM
@@ -154,6 +165,11 @@ class _Grades:
 
     def _key(self, case_id: str, query: str) -> str:
         return case_id or self.id_of_text.get(query, query)
+
+
+def _pair_hash() -> pl.Expr:
+    """Joining on one number and then checking the match takes half the time of joining on text."""
+    return pl.col("doc").hash() ^ pl.col("task").hash()
 
 
 def _may_be_table(source: Source) -> bool:

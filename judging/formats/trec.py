@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from judging.formats import limits
 from judging.formats.records import Hit, JudgmentRecord, ListRecord
 from judging.formats.source import Source
 from workbench.errors import BadFile, Refused
@@ -16,7 +17,7 @@ from workbench.errors import BadFile, Refused
 if TYPE_CHECKING:
     import polars as pl
 
-MAX_ID_BYTES = 2000
+MAX_ID_BYTES = limits.BYTES["doc"]
 RUN_COLUMNS = ("query", "iteration", "doc", "rank", "score", "tag")
 QRELS_COLUMNS = ("query", "iteration", "doc", "grade")
 BEIR_COLUMNS = ("query", "doc", "grade")
@@ -71,14 +72,8 @@ def run_table(source: Source) -> "pl.DataFrame":
     if table.is_empty():
         raise BadFile("this run holds no results")
     rank, score, start = pl.col("rank_value"), pl.col("score_value"), pl.col("start")
-    table = table.select("line", "query", "doc", rank, score, start=pl.col("line").min().over("query"))
     follows = start == start.shift()
-    # Most files are written in order already, and checking costs far less than sorting.
-    ties_in_order = (score == score.shift()) & (pl.col("doc") <= pl.col("doc").shift())
-    in_order = (start > start.shift()) | (follows & ((score < score.shift()) | ties_in_order))
-    if not table.select(in_order.all()).item():
-        table = table.sort(start, score, "doc", descending=[False, True, True])
-
+    table = _by_score(table.select("line", "query", "doc", rank, score))
     if not table.select((follows & (score != score.shift())).any()).item():
         if table.select((follows & (rank != rank.shift())).any()).item():
             source.notes.append("No list has differing scores, so the rank column gives the order.")
@@ -102,6 +97,30 @@ def qrels_table(source: Source) -> "pl.DataFrame":
     if table.is_empty():
         raise BadFile("these qrels hold no grades")
     return table.select("line", *BEIR_COLUMNS)
+
+
+def _by_score(table: "pl.DataFrame") -> "pl.DataFrame":
+    """Put results in trec_eval's order, and add `start`, a number that rises from each list to the next.
+
+    Most files are in that order but for their ties, and sorting only the ties costs far less than sorting all.
+    """
+    import polars as pl
+
+    score, start = pl.col("score_value"), pl.col("start")
+    blocks = table["query"].rle_id()
+    if blocks[-1] + 1 == table["query"].filter(blocks != blocks.shift(fill_value=1)).n_unique():
+        table = table.with_columns(start=blocks)
+    else:
+        table = table.with_columns(start=pl.col("line").min().over("query"))
+    follows = start == start.shift()
+    if table.select(((start < start.shift()) | (follows & (score > score.shift()))).any()).item():
+        return table.sort(start, score, "doc", descending=[False, True, True])
+    ties_above = (follows & (score == score.shift())).fill_null(False)
+    tied = table.with_row_index("row").filter(ties_above | ties_above.shift(-1, fill_value=False))
+    if tied.is_empty():
+        return table
+    moved = tied.sort(start, score, "doc", descending=[False, True, True])["row"]
+    return table[pl.int_range(len(table), eager=True).scatter(tied["row"], moved)]
 
 
 def _first_line(source: Source) -> bytes:
@@ -129,8 +148,6 @@ def _table(
     import polars as pl
 
     data = source.utf8
-    if (nul := data.find(b"\0")) >= 0:
-        raise BadFile("this line holds a NUL character", data.count(b"\n", 0, nul) + 1)
     if tabs:
         table = _split(data, columns, "\t").with_columns(pl.col(columns).str.strip_chars().replace("", None))
     else:
@@ -139,12 +156,14 @@ def _table(
         if any(table.null_count().row(0)):
             table = _split(_single_spaced(data), columns, " ")
     is_comment = pl.col("query").str.starts_with("#").fill_null(False)
-    table = table.filter(pl.any_horizontal(pl.col(columns).is_not_null()) & ~is_comment).slice(int(header))
+    skipped = table.select(pl.all_horizontal(pl.col(columns).is_null()) | is_comment).to_series()
+    table = (table.filter(~skipped) if skipped.any() else table).slice(int(header))
     table = table.with_columns(pl.col(numbers).cast(pl.Float64, strict=False).fill_nan(None).name.suffix("_value"))
 
     unparsed = pl.any_horizontal(pl.all().is_null())
     too_long = pl.any_horizontal(pl.col("query", "doc").str.len_bytes() > MAX_ID_BYTES)
-    for row in table.filter(unparsed | too_long).head(1).iter_rows(named=True):
+    if (bad := table.select(unparsed | too_long).to_series()).any():
+        row = table.filter(bad).row(0, named=True)
         raise BadFile(_fault(row, columns, numbers), row["line"])
     return table
 

@@ -63,6 +63,12 @@ def test_ties_go_to_the_later_id_as_text_and_a_disagreeing_rank_is_noted():
     assert "disagrees with the order in 1 of 2 lists" in file.notes[0]
 
 
+def test_ties_are_reordered_in_a_file_that_is_otherwise_in_order():
+    rows = [("1", "a", 3), ("1", "b", 3), ("1", "z", 2), ("1", "c", 1), ("1", "d", 1), ("2", "e", 1), ("2", "f", 1)]
+    text = "".join(f"{query} Q0 {doc} 0 {score} t\n" for query, doc, score in rows)
+    assert lists(source(text)) == {"1": list("bazdc"), "2": list("fe")}
+
+
 def test_scores_are_compared_in_double_precision():
     assert lists(source("1 Q0 a 0 1.00000001 t\n1 Q0 b 0 1 t\n")) == {"1": ["a", "b"]}
 

@@ -60,7 +60,7 @@ def test_every_value_agrees_with_trec_eval_on_public_data(name, threshold):
 def test_random_runs_score_as_in_pytrec_eval(tmp_path_factory, seed, threshold):
     random, docs, folder = Random(seed), ["1", "01", "10", "9", "a", "B", "é", "a#b"], tmp_path_factory.mktemp("files")
     qrels = {q: {doc: random.randint(-1, 3) for doc in random.sample(docs, random.randint(0, 8))} for q in "abcd"}
-    # pytrec_eval is unreliable for a query whose grades are all negative.
+    # A query is in a qrels file only if it has a grade.
     qrels = {query: grades | {"z": random.randint(0, 3)} for query, grades in qrels.items()}
     run = {q: {doc: random.randint(-2, 2) / 2 for doc in random.sample(docs, random.randint(0, 8))} for q in "bcde"}
     run = {query: scores for query, scores in run.items() if scores} | {"f": {"1": 1.0}}
