@@ -1,0 +1,93 @@
+"""People, projects and who may do what in them."""
+
+from typing import ClassVar
+
+from django.contrib.auth.models import AbstractUser, UserManager
+from django.db import models
+from django.db.models.functions import Lower
+from django.utils import timezone
+
+
+class Users(UserManager["User"]):
+    def named(self, name: str | None) -> models.QuerySet["User"]:
+        return self.filter(username__iexact=name)
+
+    def get_by_natural_key(self, username: str | None) -> "User":
+        return self.named(username).get()
+
+
+class User(AbstractUser):
+    objects: ClassVar[Users] = Users()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(Lower("username"), name="one_user_per_name")]
+
+    @property
+    def may_create_projects(self) -> bool:
+        return self.is_superuser or self.memberships.filter(role=Role.LEAD).exists()
+
+
+class Project(models.Model):
+    slug = models.SlugField(unique=True)
+    name = models.CharField(max_length=100)
+    created_at = models.DateTimeField(default=timezone.now)
+    # Rises with every change to the tasks or the grades, so that a report can say what it was made from.
+    revision = models.PositiveBigIntegerField(default=0)
+
+    # One {"label", "description"} per grade, from 0 up.
+    rubric = models.JSONField()
+    guidelines = models.TextField(blank=True)
+    reviews = models.PositiveSmallIntegerField(default=1)
+    critical_reviews = models.PositiveSmallIntegerField(default=1)
+    # This many items in a hundred, drawn at random, get one review more.
+    extra_review_percent = models.PositiveSmallIntegerField(default=0)
+
+    ignore_anchors = models.BooleanField(default=False)
+    link_template = models.CharField(max_length=500, blank=True)
+    # Lists of base URLs that serve the same pages. The first of each is the one shown.
+    equivalent_urls = models.JSONField(default=list)
+    shown_fields = models.JSONField(default=list)
+    image_hosts = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["name"]
+
+    @property
+    def top(self) -> int:
+        """The best grade on the scale."""
+        return len(self.rubric) - 1
+
+
+class Role(models.IntegerChoices):
+    """Each role may do all that the ones below it may."""
+
+    REVIEWER = 1, "reviewer"
+    EDITOR = 2, "editor"
+    LEAD = 3, "lead"
+
+
+class Member(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
+    role = models.PositiveSmallIntegerField(choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "project"], name="one_role_per_project")]
+
+    @property
+    def may_edit(self) -> bool:
+        return self.role >= Role.EDITOR
+
+    @property
+    def may_lead(self) -> bool:
+        return self.role >= Role.LEAD
+
+
+class Invitation(models.Model):
+    """A link that works once. With no project, it creates an empty install's first account."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="invitations")
+    username = models.CharField(max_length=150, blank=True)
+    role = models.PositiveSmallIntegerField(choices=Role, default=Role.LEAD)
+    expires_at = models.DateTimeField()

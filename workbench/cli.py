@@ -1,0 +1,70 @@
+"""The `workbench` command. Every error leaves with status 2, so that no CI job takes a crash for a verdict."""
+
+import io
+import os
+import sys
+from difflib import get_close_matches
+from importlib.metadata import version
+from typing import NoReturn
+
+from workbench.errors import Refused
+from workbench.home import home
+
+COMMANDS = ("serve", "demo", "project", "user", "import", "pool", "status", "report", "gate", "export", "score")
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # Exports are UTF-8, whatever the locale.
+    try:
+        _run(sys.argv[1:])
+        sys.stdout.flush()
+    except Refused as error:
+        _fail(str(error))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(2)
+    except KeyboardInterrupt:
+        _fail("interrupted")
+    except Exception as error:
+        if "--traceback" in sys.argv:
+            sys.excepthook(type(error), error, error.__traceback__)
+        if isinstance(error, OSError) and error.filename:
+            _fail(f"{error.filename}: {error.strerror}")
+        _fail(f"{type(error).__name__}: {error}")
+
+
+def _run(arguments: list[str]) -> None:
+    name = arguments[0] if arguments else "help"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads cost start-up time.
+    if name == "demo":
+        # The demo and its accounts never touch a real install's data.
+        os.environ.update(WORKBENCH_HOME=str(home() / "demo"), WORKBENCH_DEMO="1", DATABASE_URL="")
+
+    import django
+    from django.core.management import get_commands, load_command_class
+
+    django.setup()
+    known = get_commands()
+    if name in ("help", "--help", "-h"):
+        print("usage: workbench COMMAND [--help]\n")
+        for each in (*COMMANDS, "migrate", "changepassword"):
+            print(f"  {each:<15}{load_command_class(known[each], each).help}")
+    elif name == "--version":
+        print(version("judging-workbench"))
+    elif name not in known:
+        guess = "".join(f" Did you mean '{each}'?" for each in get_close_matches(name, COMMANDS, 1))
+        raise Refused(f"there is no command '{name}'.{guess} 'workbench help' lists them.")
+    else:
+        from workbench.database import create_file
+
+        if known[name].startswith(("django", "axes")):
+            create_file()
+        # Django would turn a CommandError into status 1, which means hold; with this option it raises instead.
+        load_command_class(known[name], name).run_from_argv(["workbench", name, "--traceback", *arguments[1:]])
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"workbench: {message}", file=sys.stderr)
+    sys.exit(2)

@@ -1,0 +1,41 @@
+"""What the product's commands share."""
+
+import json
+from argparse import SUPPRESS
+from collections.abc import Iterable
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandParser
+
+from workbench.database import prepare
+
+
+class WorkbenchCommand(BaseCommand):
+    requires_system_checks: list[str] = []
+
+    def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
+        parser = super().create_parser(prog_name, subcommand, **kwargs)
+        for action in parser._actions:
+            if action.dest in ("version", "verbosity", "settings", "pythonpath", "no_color", "force_color"):
+                action.help = SUPPRESS
+        return parser
+
+    def needs_database(self, options: dict[str, Any]) -> bool:
+        return True
+
+    def execute(self, *args: Any, **options: Any) -> str | None:
+        self.stderr.style_func = None  # Notes go here too, and they are not errors.
+        if self.needs_database(options):
+            prepare()
+        return super().execute(*args, **options)
+
+    def note(self, *messages: str) -> None:
+        for message in messages:
+            self.stderr.write(message)
+
+    def write_json(self, value: object) -> None:
+        self.stdout.write(json.dumps(value, indent=2, allow_nan=False))
+
+    def stream(self, chunks: Iterable[str]) -> None:
+        for chunk in chunks:
+            self.stdout.write(chunk, ending="")

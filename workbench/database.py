@@ -1,0 +1,55 @@
+"""Getting the database ready, and reading it consistently."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from workbench.errors import Refused
+from workbench.home import home_lock
+
+
+def create_file() -> None:
+    """Make SQLite's file before SQLite does, so that only its owner can read it."""
+    file = Path(connection.settings_dict["NAME"])
+    if connection.vendor == "sqlite" and file.parent == settings.HOME and not file.exists():
+        with home_lock(settings.HOME):
+            file.touch(mode=0o600)
+
+
+def prepare() -> None:
+    """SQLite migrates itself. A shared PostgreSQL is migrated only when its operator says so."""
+    create_file()
+    if connection.vendor == "sqlite":
+        with home_lock(settings.HOME):
+            if _is_behind():
+                call_command("migrate", verbosity=0, skip_checks=True)
+    elif _is_behind():
+        raise Refused("the database is not set up for this version. Run 'workbench migrate' first.")
+
+
+def _is_behind() -> bool:
+    executor = MigrationExecutor(connection)
+    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+@contextmanager
+def one_moment() -> Iterator[None]:
+    """Let several queries see the same state of the database without holding up anyone who writes."""
+    if connection.in_atomic_block:
+        yield
+    elif connection.vendor == "sqlite":
+        # `atomic` would begin an immediate transaction, which takes the write lock.
+        connection.cursor().execute("BEGIN DEFERRED")
+        try:
+            yield
+        finally:
+            connection.cursor().execute("ROLLBACK")
+    else:
+        with transaction.atomic():
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield

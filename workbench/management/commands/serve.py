@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from workbench.accounts.invitations import first_account_link
+from workbench.command import WorkbenchCommand
+from workbench.server import add_server_arguments, serve
+
+
+class Command(WorkbenchCommand):
+    help = "Serve the workbench."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_server_arguments(parser)
+
+    def handle(self, *, host: str, port: int, workers: int, **options: Any) -> None:
+        serve(host=host, port=port, workers=workers, announce=self.announce)
+
+    def announce(self, url: str) -> None:
+        self.stdout.write(f"Judging Workbench is at {url}/")
+        if link := first_account_link():
+            self.stdout.write(f"Create the first account with this link, which works once:\n  {url}{link}")
+        self.stdout.flush()

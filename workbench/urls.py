@@ -1,0 +1,10 @@
+from django.urls import include, path
+
+from workbench.health import healthz
+
+urlpatterns = [
+    path("healthz", healthz, name="healthz"),
+    path("", include("workbench.accounts.urls")),
+    path("p/<slug:slug>/", include("judging.urls")),
+    path("", include("evaluation.urls")),
+]
