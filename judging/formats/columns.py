@@ -113,6 +113,8 @@ JUDGMENTS = Layout(
         "reviewer": "judge rater assessor annotator",
         "risk": "risky risk_flag",
         "reason": "explanation comment rationale",
+        "stale": "",
+        "suggested_by_model": "",
     },
     required=(("task", "query"), ("doc", "url"), ("grade",)),
 )

@@ -22,6 +22,8 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
             reviewer=clean_query(get("reviewer", "")),
             risk=read_mark("risk", cells["risk"], line) if get("risk") else False,
             reason=str(get("reason", "")),
+            stale=read_mark("stale", cells["stale"], line) if get("stale") else False,
+            model=clean_query(get("suggested_by_model", "")),
         )
         if not record.case_id and not record.query:
             raise BadFile("the row names no task or query. Repeat it on each of its rows.", line)

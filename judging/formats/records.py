@@ -81,3 +81,5 @@ class JudgmentRecord:
     reviewer: str = ""
     risk: bool | None = None
     reason: str | None = None
+    stale: bool = False  # An export marks the grades that were given on other content or conditions.
+    model: str = ""  # An export names the model whose suggestion this is.

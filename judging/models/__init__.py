@@ -1,0 +1,39 @@
+from judging.models.imported import Import
+from judging.models.item import Item, State
+from judging.models.judgment import Judgment, Reviewer, Ruling
+from judging.models.pool import KnownAnswer, Pool
+from judging.models.queue import Claim, Exposure, Finished, Postponement
+from judging.models.run import Destination, RankedList, RawHits, Run
+from judging.models.snapshot import Content, Document, Entry, Snapshot
+from judging.models.snippet import Snippet, SnippetCheck
+from judging.models.suggestion import Suggestion
+from judging.models.task import Pack, Task, TaskVersion
+
+__all__ = [
+    "Claim",
+    "Content",
+    "Destination",
+    "Document",
+    "Entry",
+    "Exposure",
+    "Finished",
+    "Import",
+    "Item",
+    "Judgment",
+    "KnownAnswer",
+    "Pack",
+    "Pool",
+    "Postponement",
+    "RankedList",
+    "RawHits",
+    "Reviewer",
+    "Ruling",
+    "Run",
+    "Snapshot",
+    "Snippet",
+    "SnippetCheck",
+    "State",
+    "Suggestion",
+    "Task",
+    "TaskVersion",
+]

@@ -1,0 +1,76 @@
+"""The content that a grade belongs to, and its digest in each snapshot."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Iterable
+
+from judging.domain.pages import Page
+from judging.models import Content, Destination, Document, Entry, Snapshot
+from workbench import bulk
+from workbench.accounts.models import Project
+
+Reading = tuple[str, int | None]  # A content digest, and the document that it was read from.
+NOT_FROZEN: Reading = (Content.UNFROZEN, None)
+
+
+def newest_snapshot(project: Project) -> Snapshot | None:
+    return project.snapshots.last()
+
+
+def shown_fields(project: Project, document: Document) -> dict[str, str]:
+    """The lead's choice of fields. With none chosen, a record that has no text shows them all."""
+    names = project.shown_fields or ([] if document.text else sorted(document.fields))
+    return {name: document.fields[name] for name in names if document.fields.get(name)}
+
+
+def section_texts(document: Document, anchors: Iterable[str]) -> dict[str, str]:
+    anchors = set(anchors)
+    page = Page(document.html) if document.html and anchors != {""} else None
+    whole = " ".join(document.text.split())
+    return {anchor: page.text(anchor) if page and anchor else whole for anchor in anchors}
+
+
+def digests(project: Project, document: Document, anchors: Iterable[str]) -> dict[str, str]:
+    heading = json.dumps([document.own_title, sorted(shown_fields(project, document).items())])
+    return {
+        anchor: hashlib.blake2b((heading + text).encode(), digest_size=16).hexdigest()
+        for anchor, text in section_texts(document, anchors).items()
+    }
+
+
+def read(project: Project, snapshot: Snapshot | None, destinations: Iterable[int]) -> dict[int, Reading]:
+    """What each destination reads as in a snapshot. Call it under the project's lock."""
+    if snapshot is None:
+        return dict.fromkeys(destinations, NOT_FROZEN)
+    readings: dict[int, Reading] = {}
+    for batch in bulk.batches(destinations):
+        known = snapshot.contents.filter(destination__in=batch).values_list("destination", "digest", "document")
+        readings.update((destination, (digest, document)) for destination, digest, document in known)
+        new = _work_out(project, snapshot, [each for each in batch if each not in readings])
+        bulk.insert(new)
+        readings.update((each.destination_id, (each.digest, each.document_id)) for each in new)
+    return readings
+
+
+def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> list[Content]:
+    anchors: dict[str, dict[str, int]] = defaultdict(dict)
+    for pk, doc, anchor in Destination.objects.filter(pk__in=destinations).values_list("pk", "doc", "anchor"):
+        anchors[doc][anchor] = pk
+    held = dict(snapshot.entries.filter(doc__in=anchors).values_list("doc", "document"))
+    # For the rest, the first snapshot to hold them: an earlier one lost them, a later one is what their grades bind to.
+    others = list(project.snapshots.exclude(pk=snapshot.pk).values_list("pk", flat=True))
+    elsewhere = Entry.objects.filter(snapshot__in=others, doc__in=anchors.keys() - held.keys()).order_by("-snapshot")
+    first = {doc: (other, document) for doc, other, document in elsewhere.values_list("doc", "snapshot", "document")}
+    later = {doc: document for doc, (other, document) in first.items() if other > snapshot.pk}
+
+    readings: dict[int, Reading] = {}
+    for document in Document.objects.filter(pk__in=(held | later).values()).iterator(200):
+        for anchor, digest in digests(project, document, anchors[document.doc]).items():
+            readings[anchors[document.doc][anchor]] = digest, document.pk
+    contents = []
+    for doc, of_doc in anchors.items():
+        for pk in of_doc.values():
+            digest, read_from = readings.get(pk, (Content.GONE, None) if doc in first else NOT_FROZEN)
+            contents.append(Content(None, snapshot.pk, pk, digest, read_from, doc in held))
+    return contents

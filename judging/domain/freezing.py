@@ -1,0 +1,126 @@
+"""Turning a corpus into a snapshot."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from itertools import count as counting
+
+from django.utils import timezone
+
+from judging.domain import contents
+from judging.domain.addresses import is_web_url, split_url
+from judging.domain.items import synchronise
+from judging.domain.locking import bump_revision, locked
+from judging.domain.outcome import Outcome
+from judging.domain.pages import Page
+from judging.domain.rebinding import bind_unfrozen
+from judging.domain.runs import resolve_again
+from judging.formats.records import DocumentRecord
+from judging.models import Document, Entry, Snapshot, State
+from workbench import bulk
+from workbench.accounts.models import Project
+from workbench.errors import Refused
+from workbench.wording import count, some
+
+TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
+LONGEST_NAME = 100
+
+
+def freeze(project: Project, documents: list[Document], name: str = "") -> Outcome:
+    """Store documents from `prepare` as the newest snapshot."""
+    if name.lower() == "latest" or len(name) > LONGEST_NAME:
+        raise Refused(f"A snapshot's name has at most {LONGEST_NAME} characters, and is not 'latest'.")
+    digest = hashlib.sha256("".join(sorted(document.digest for document in documents)).encode()).hexdigest()
+    with locked(project):
+        newest = contents.newest_snapshot(project)
+        same = project.snapshots.filter(name=name).first() if name else newest
+        if same and same.digest == digest:
+            return Outcome(f"Snapshot '{same.name}' already holds these documents. Nothing changed.", changed=False)
+        if same and name:
+            raise Refused(f"Snapshot '{name}' holds other content, and a snapshot never changes. Choose another name.")
+        snapshot = project.snapshots.create(
+            name=name or _dated_name(project),
+            digest=digest,
+            size=len(documents),
+            field_names=sorted({field for document in documents for field in document.fields}),
+        )
+        new = _store(project, snapshot, documents)
+        outcome = Outcome(f"Snapshot '{snapshot.name}' holds {count(len(documents), 'document')}.")
+        if newest:
+            outcome.summary += f" New or changed: {new:,}."
+        elif adopted := project.runs.update(snapshot=snapshot):
+            outcome.notes.append(f"{count(adopted, 'run')} imported earlier will be read on this snapshot.")
+        resolve_again(project, project.runs.filter(has_urls=True))
+        bind_unfrozen(project, snapshot)
+        synchronise(project)
+        bump_revision(project)
+        if stale := project.items.filter(current=True, state=State.STALE).count():
+            outcome.notes.append(f"Graded on content that has since changed: {count(stale, 'item')}.")
+        known = project.destination_set.order_by("doc").values_list("doc", flat=True).distinct()
+        if not newest and known.exists() and not snapshot.entries.filter(doc__in=known).exists():
+            raise Refused(
+                f"None of the project's results ({some(known[:3])}) is in this corpus "
+                f"({some(document.doc for document in documents[:3])}). Their IDs seem to be of different kinds."
+            )
+        return outcome
+
+
+def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Document]:
+    """The slow part, which needs no lock."""
+    documents = []
+    for record in records:
+        page = Page(record.html) if record.html else None
+        url = record.url or (record.id if is_web_url(record.id) else "")
+        documents.append(
+            Document(
+                project_id=project.pk,
+                doc=record.id,
+                url=url,
+                address="#".join(filter(None, split_url(url))).replace("\0", "") if url else "",
+                title=record.title or (page.title if page else ""),
+                text=page.text() if page else record.text,
+                html=record.html,
+                fields=record.fields,
+            )
+        )
+    for document, own_title in zip(documents, own_titles([each.title for each in documents]), strict=True):
+        document.own_title = own_title
+        details = json.dumps([document.doc, document.url, document.title, own_title, document.fields], sort_keys=True)
+        body = f"html {document.html}" if document.html else f"text {document.text}"
+        document.digest = hashlib.blake2b((details + body).encode(), digest_size=16).hexdigest()
+    return documents
+
+
+def own_titles(titles: list[str]) -> list[str]:
+    """Each title less the leading and trailing parts that the pages share. A few, such as a home page, may differ."""
+    parts = [TITLE_SEPARATOR.split(" ".join(title.split())) for title in titles]
+    titled = sum(map(bool, titles))
+    enough = max(2, titled - max(1, titled // 10))
+    for end in (-1, 0):
+        while shared := Counter(each[end] for each in parts if len(each) > 1).most_common(1):
+            if shared[0][1] < enough:
+                break
+            for each in parts:
+                if len(each) > 1 and each[end] == shared[0][0]:
+                    del each[end]
+    return [" | ".join(each) for each in parts]
+
+
+def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> int:
+    """Store the documents that no snapshot holds yet, and return how many those are."""
+    stored, new = project.document_set.values_list("digest", "pk"), 0
+    for batch in bulk.batches(documents):
+        ids = dict(stored.filter(digest__in=[each.digest for each in batch]))
+        fresh = [each for each in batch if each.digest not in ids]
+        bulk.insert(fresh)
+        ids.update(stored.filter(digest__in=[each.digest for each in fresh]))
+        bulk.insert([Entry(None, snapshot.pk, each.doc, ids[each.digest]) for each in batch])
+        new += len(fresh)
+    return new
+
+
+def _dated_name(project: Project) -> str:
+    today, taken = timezone.localdate().isoformat(), set(project.snapshots.values_list("name", flat=True))
+    return next(name for n in counting(1) if (name := today if n == 1 else f"{today}-{n}") not in taken)

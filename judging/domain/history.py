@@ -1,0 +1,86 @@
+"""What has been said: all of it about one item, for editors; a reviewer's own, for them."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q, QuerySet
+
+from judging.domain.disputes import LIVE
+from judging.domain.ledger import Ledger
+from judging.domain.queue import expose
+from judging.models import Item, Judgment, Reviewer, Ruling, State, Suggestion
+
+
+@dataclass(frozen=True)
+class Event:
+    said: Judgment | Ruling
+    who: str
+    is_ruling: bool
+    on_other_content: bool
+    flag_stands: bool
+    set_aside: bool
+
+
+@dataclass(frozen=True)
+class History:
+    events: list[Event]
+    suggestions: list[Suggestion]
+
+
+def histories(editor: Reviewer, items: list[Item], *, with_grades: bool = True) -> dict[int, History]:
+    """Each item's history, oldest first. An editor who is shown others' grades no longer reviews that item."""
+    ledger = Ledger.around(items)
+    people = {reviewer.pk: reviewer for reviewer in editor.project.reviewers.all()}
+    suggestions = list(Suggestion.objects.filter(item__in=items).order_by("id")) if with_grades else []
+    found, exposed = {}, []
+    for item in items:
+        flags, events = ledger.flags(item), []
+        for said in sorted(
+            [*ledger.judgments[item.pair], *ledger.rulings[item.pair]], key=lambda each: each.created_at
+        ):
+            who = people[said.editor_id if isinstance(said, Ruling) else said.reviewer_id]
+            is_ruling = isinstance(said, Ruling)
+            events.append(
+                Event(
+                    said, who.name, is_ruling, said.item_id != item.pk, said in flags, who.set_aside and not is_ruling
+                )
+            )
+        latest = {each.model: each for each in suggestions if each.item_id == item.pk}
+        found[item.pk] = History(events, list(latest.values()))
+        if with_grades and (latest or any(each.who != editor.name and each.said.grade is not None for each in events)):
+            exposed.append(item.pk)
+    expose(editor, exposed)
+    return found
+
+
+def own_judgments(reviewer: Reviewer, text: str = "", grade: str = "") -> QuerySet[Judgment]:
+    """A reviewer's current answers, newest first, narrowed by words and by a grade, "risk" or "unsure"."""
+    judgments = reviewer.judgments.filter(Q(grade__isnull=False) | Q(unsure=True) | Q(risk=True), current=True)
+    filters = {"risk": Q(risk=True), "unsure": Q(unsure=True)} | {
+        str(each): Q(grade=each) for each in range(reviewer.project.top + 1)
+    }
+    judgments = judgments.filter(filters.get(grade, Q()))
+    for word in text.split()[:8]:
+        judgments = judgments.filter(Q(reason__icontains=word) | about(reviewer, word, "item__"))
+    return with_items(judgments).order_by("-id")
+
+
+def about(reviewer: Reviewer, word: str, path: str = "") -> Q:
+    """Items whose task, queries, document ID, anchor or title holds the word."""
+    rows = reviewer.project.tasks.values_list("pk", "case_id", "queries")
+    tasks = [pk for pk, case_id, queries in rows if word.casefold() in " ".join([case_id, *queries]).casefold()]
+    texts = ("destination__doc", "destination__anchor", "destination__title", "document__title")
+    return Q(**{f"{path}task__in": tasks}) | Q(*((f"{path}{name}__icontains", word) for name in texts), _connector="OR")
+
+
+def with_items(judgments: QuerySet[Judgment]) -> QuerySet[Judgment]:
+    loaded = judgments.select_related("item__task", "item__destination", "item__document")
+    return loaded.defer("item__document__text", "item__document__html")
+
+
+def reasons_wanted(reviewer: Reviewer) -> QuerySet[Judgment]:
+    """The reviewer's disputed grades that lack a reason. Asking tells them of the dispute, so that is recorded."""
+    disputed = reviewer.project.items.filter(LIVE, state=State.DISPUTED)
+    bare = reviewer.judgments.filter(current=True, grade__isnull=False, reason="", codes="", item__in=disputed)
+    asked = [] if reviewer.set_aside else list(bare.values_list("item", flat=True))
+    expose(reviewer, asked)
+    return bare.filter(item__exposures__reviewer=reviewer).order_by("item__task", "item__key") if asked else bare.none()

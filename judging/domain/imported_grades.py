@@ -1,0 +1,213 @@
+"""Taking in grades that were given elsewhere."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from judging.domain import items
+from judging.domain.destinations import Resolver
+from judging.domain.grade_values import read_grades
+from judging.domain.grading import LONGEST_REASON, says_the_same
+from judging.domain.ledger import Ledger, Pair
+from judging.domain.locking import bump_revision, locked
+from judging.domain.outcome import Outcome
+from judging.domain.packs import change_pack
+from judging.domain.reviewers import IMPORTED, reviewers_named
+from judging.domain.runs import find_snapshot
+from judging.formats.records import Hit, JudgmentRecord, TaskRecord
+from judging.models import Import, Item, Judgment, Reviewer, Ruling, Suggestion, Task
+from workbench import bulk
+from workbench.errors import BadFile, Refused
+from workbench.wording import count, some
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    record: JudgmentRecord
+    grade: int | None
+    name: str
+
+
+def import_grades(
+    source: Import,
+    records: list[JudgmentRecord],
+    *,
+    reviewer: str = "",
+    model: str = "",
+    final: bool = False,
+    mapping: str = "",
+    snapshot: str = "",
+) -> Outcome:
+    """Store the rows as judgments; as rulings if they are `final`; or as the suggestions of a `model`."""
+    project, reviewer, model = source.project, " ".join(reviewer.split()), " ".join(model.split())
+    suggested = bool(model) or any(record.model for record in records)
+    if suggested and (nameless := next((record for record in records if not (model or record.model)), None)):
+        raise BadFile("other rows are a model's suggestions and this one is not. Import them apart", nameless.line)
+    if suggested and (final or reviewer):
+        raise Refused("A model's grades are suggestions. They can be neither final nor a reviewer's.")
+    if not re.fullmatch(r"[^\0]{0,200}", reviewer + model):
+        raise Refused("The name of a reviewer or model has at most 200 characters.")
+    with locked(project):
+        notes: list[str] = []
+        if outdated := sum(record.stale for record in records):
+            notes.append(f"Left out {count(outdated, 'row')} marked stale, as graded on other content or conditions.")
+            records = [record for record in records if not record.stale]
+        grades = read_grades(records, mapping, project.rubric)
+        tasks = _tasks(source, records, notes)
+        resolver = Resolver(project, find_snapshot(project, snapshot or "latest"))
+        given = [
+            (task, Row(record, grade, model or record.model or record.reviewer or reviewer or IMPORTED))
+            for task, record, grade in zip(tasks, records, grades, strict=True)
+            if grade is not None or (record.risk and not suggested)
+        ]
+        by_task = _last_rows(resolver, given, notes, one_voice=final)
+        names = {} if suggested else reviewers_named(project, (row.name for _, row in given))
+        same_file = set(project.imports.filter(digest=source.digest).values_list("pk", flat=True))
+        store = _Store(source, names, same_file)
+        add: Callable[[Ledger, Item, Row], str] = store.suggest if suggested else store.rule if final else store.judge
+
+        results: Counter[str] = Counter()
+        for batch in bulk.batches(by_task, items.TASKS_AT_ONCE):
+            pairs = {pair for task in batch for pair, _ in by_task[task]}
+            found = items.items_for(project, resolver.snapshot, {task.pk: task for task in batch}, pairs)
+            ledger = Ledger(Item.objects.filter(task__in=batch))
+            store.begin(batch if suggested else [])
+            results.update(add(ledger, found[pair], row) for task in batch for (pair, _), row in by_task[task].items())
+            ledger.save()
+            bulk.insert(store.suggestions)
+        items.synchronise(project, by_task)
+        if results["new"] or results["superseding"]:
+            bump_revision(project)
+
+    noun = "model suggestion" if suggested else "ruling" if final else "judgment"
+    stored = count(results["new"] + results["superseding"], noun)
+    summary = f"Stored {stored}, superseding {count(results['superseding'], 'earlier grade')}."
+    if results["known"]:
+        summary += f" Already there: {results['known']:,}."
+    if blank := len(records) - len(given):
+        notes.append(f"Left unjudged: {count(blank, 'row')} with no grade.")
+    return Outcome(summary, notes, changed=bool(results["new"] or results["superseding"]))
+
+
+def _tasks(source: Import, records: list[JudgmentRecord], notes: list[str]) -> list[Task]:
+    """The task of each record. Those that the project lacks are created from the file's query text."""
+
+    def look_up() -> tuple[dict[str, Task], dict[str, list[Task]]]:
+        by_id, by_query = {task.case_id: task for task in source.project.tasks.all()}, defaultdict(list)
+        for task in by_id.values():
+            for query in [] if task.retired else task.queries:
+                by_query[query].append(task)
+        return by_id, by_query
+
+    by_id, by_query = look_up()
+    new: dict[tuple[str, str], TaskRecord] = {}
+    for record in records:
+        if record.query and (record.case_id not in by_id if record.case_id else record.query not in by_query):
+            key = (record.case_id, "") if record.case_id else ("", record.query)
+            queries = new.setdefault(key, TaskRecord(record.line, record.case_id, [])).queries
+            if record.query not in queries:
+                queries.append(record.query)
+    if new:
+        known = {query.casefold() for query in by_query}
+        added = change_pack(source.project, new.values(), by=source.by)
+        notes.append(f"The file names tasks that were not in the pack. {added.summary}")
+        if alike := [each.queries[0] for each in new.values() if each.queries[0].casefold() in known]:
+            notes.append(f"Other tasks have these queries too, but for letter case or task ID: {some(alike)}.")
+        by_id, by_query = look_up()
+
+    tasks = []
+    for record in records:
+        if record.case_id and record.case_id not in by_id:
+            cause = f"there is no task '{record.case_id}'. Import the pack or topics first, or add a 'query' column"
+            raise BadFile(cause, record.line)
+        sharing = [by_id[record.case_id]] if record.case_id else by_query[record.query]
+        if len(sharing) > 1:
+            names = some(task.case_id for task in sharing)
+            raise BadFile(f"the query '{record.query}' belongs to the tasks {names}. Add a 'task' column", record.line)
+        tasks.append(sharing[0])
+    return tasks
+
+
+def _last_rows(
+    resolver: Resolver, given: list[tuple[Task, Row]], notes: list[str], *, one_voice: bool
+) -> dict[Task, dict[tuple[Pair, str], Row]]:
+    """Each reviewer's last row for each result."""
+    hits = [Hit(row.record.doc, row.record.url, row.record.anchor) for _, row in given]
+    places = {}
+    for hit, (_, row) in zip(hits, given, strict=True):
+        if row.record.risk and not row.record.reason:
+            raise BadFile("a risk flag needs a reason. Add one in a 'reason' column", row.record.line)
+        if len(row.record.reason or "") > LONGEST_REASON:
+            raise BadFile(f"the reason has more than {LONGEST_REASON:,} characters", row.record.line)
+        if hit not in places:
+            places[hit] = resolver.place(hit, row.record.line)
+    if resolver.snapshot and (lacking := sorted(resolver.lacking(places.values()))):
+        notes.append(
+            f"Snapshot '{resolver.snapshot.name}' lacks {count(len(lacking), 'graded document')}: {some(lacking)}."
+        )
+    ids = resolver.destinations(places)
+    by_task: dict[Task, dict[tuple[Pair, str], Row]] = defaultdict(dict)
+    for hit, (task, row) in zip(hits, given, strict=True):
+        by_task[task][(task.pk, ids[hit]), "" if one_voice else row.name.casefold()] = row
+    if repeats := len(given) - sum(map(len, by_task.values())):
+        notes.append(f"The file grades a result again in {count(repeats, 'row')}. The last row was kept each time.")
+    return by_task
+
+
+class _Store:
+    """Adds one row, and says whether it was "new", "superseding" or "known"."""
+
+    def __init__(self, source: Import, reviewers: dict[str, Reviewer], same_file: set[int]) -> None:
+        self.source, self.reviewers, self.same_file = source, reviewers, same_file
+
+    def begin(self, tasks: list[Task]) -> None:
+        self.suggestions: list[Suggestion] = []
+        earlier = Suggestion.objects.filter(item__task__in=tasks).order_by("id")
+        self.suggested = {(item, model): grade for item, model, grade in earlier.values_list("item", "model", "grade")}
+
+    def judge(self, ledger: Ledger, item: Item, row: Row) -> str:
+        reviewer, record = self.reviewers[row.name], row.record
+        judgment = Judgment(reviewer=reviewer, source=self.source, grade=row.grade, risk=bool(record.risk))
+        judgment.reason = record.reason or ""
+        if earlier := ledger.current(item, reviewer.pk):
+            # A file that cannot speak of flags or reasons takes none back.
+            if record.risk is None and any(flag is earlier for flag in ledger.flags(item)):
+                judgment.risk, judgment.reason = True, earlier.full_reason
+            elif record.reason is None and row.grade == earlier.grade:
+                return "known"
+            if row.grade is None:
+                judgment.grade = earlier.grade
+            if says_the_same(judgment, earlier):
+                return "known"
+        mine = [each for each in ledger.judgments.get(item.pair, ()) if each.reviewer_id == reviewer.pk]
+        if self._is_replay(item, mine, earlier):
+            return "known"
+        return "superseding" if ledger.add_judgment(item, judgment) else "new"
+
+    def rule(self, ledger: Ledger, item: Item, row: Row) -> str:
+        rulings = ledger.rulings.get(item.pair, [])
+        earlier = next((each for each in reversed(rulings) if each.item_id == item.pk and each.grade is not None), None)
+        same_grade = row.grade is None or (earlier is not None and earlier.grade == row.grade)
+        if (same_grade and (not row.record.risk or ledger.flags(item))) or self._is_replay(item, rulings, earlier):
+            return "known"
+        reason = row.record.reason or f"Imported as final from {self.source.file_name}."
+        ruling = Ruling(editor=self.reviewers[row.name], source=self.source, grade=row.grade, reason=reason)
+        ruling.risk = row.record.risk or None
+        ledger.add_ruling(item, ruling)
+        return "superseding" if earlier else "new"
+
+    def suggest(self, ledger: Ledger, item: Item, row: Row) -> str:
+        earlier = self.suggested.get((item.pk, row.name))
+        if row.grade is None or earlier == row.grade:
+            return "known"
+        reason = row.record.reason or ""
+        self.suggestions.append(
+            Suggestion(item=item, model=row.name, grade=row.grade, reason=reason, source=self.source)
+        )
+        return "new" if earlier is None else "superseding"
+
+    def _is_replay(self, item: Item, said: list[Judgment] | list[Ruling], current: Judgment | Ruling | None) -> bool:
+        """A file that went in before neither grades content that has since changed, nor undoes a correction by hand."""
+        graded = {each.item_id for each in said if each.source_id in self.same_file}
+        return bool(graded) and (item.pk not in graded or (current is not None and current.source_id is None))

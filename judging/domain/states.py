@@ -1,0 +1,62 @@
+"""The one place that decides an item's state."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from judging.models import Item, Judgment, Ruling, State
+
+EVERYONE = 32767  # The reviews that a check item wants.
+
+
+class Standing(NamedTuple):
+    """The fields of an item that follow from what people have said."""
+
+    state: int
+    grade: int | None
+    highest: int | None
+    wanted: int
+    flagged: bool
+    unsure: bool
+    contested: bool
+    ruling_count: int
+
+
+def standing(item: Item, judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> Standing:
+    """`judgments` are the ones that count and `rulings` all there are, oldest first, for the item's whole pair."""
+    own = [each for each in judgments if each.item_id == item.pk]
+    own_rulings = [each for each in rulings if each.item_id == item.pk]
+    ruling = next((each for each in reversed(own_rulings) if each.grade is not None), None)
+    # A correction made with knowledge of other grades can widen a dispute, but neither settles one nor is a review.
+    reviews = [each for each in own if each.blind_grade is not None]
+    grades = {grade for each in reviews for grade in (each.blind_grade, each.grade) if grade is not None}
+    lacking = max(item.needed - len(reviews), 0)
+    asked_for = max((each.reviews for each in own_rulings), default=0) - len(reviews)
+
+    if ruling:
+        state, grade = State.SETTLED, ruling.grade
+    elif grades:
+        state = State.DISPUTED if len(grades) > 1 else State.PARTIAL if lacking else State.SETTLED
+        grade = min(grades)
+    else:
+        earlier = any(each.grade is not None and each.item_id != item.pk for each in (*judgments, *rulings))
+        state, grade = State.STALE if earlier else State.UNJUDGED, None
+
+    later = [each for each in own if not own_rulings or each.created_at > own_rulings[-1].created_at]
+    return Standing(
+        state=state.value,
+        grade=grade,
+        highest=max(grades) if state == State.DISPUTED else None,
+        wanted=(EVERYONE if item.is_check else 0) if ruling else max(lacking, asked_for),
+        flagged=bool(standing_flags(judgments, rulings)),
+        unsure=not item.is_check and any(each.unsure for each in later),
+        contested=bool(ruling) and not item.is_check and any(each.grade not in (None, grade) for each in later),
+        ruling_count=len(own_rulings),
+    )
+
+
+def standing_flags(judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> list[Judgment | Ruling]:
+    """The risk flags that nobody has taken back or cleared. They outlive changes of content and conditions."""
+    cleared: datetime | None = max((each.created_at for each in rulings if each.risk is False), default=None)
+    said: list[Judgment | Ruling] = [*judgments, *rulings]
+    return [each for each in said if each.risk and (cleared is None or each.created_at > cleared)]

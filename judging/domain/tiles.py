@@ -1,0 +1,55 @@
+"""A task's items in short, for grading side by side. A tile holds at most a card and one's own answer."""
+
+import hashlib
+from dataclasses import dataclass
+
+from judging.domain import queue
+from judging.domain.cards import live_url, title_of
+from judging.domain.contents import section_texts, shown_fields
+from judging.domain.ledger import Ledger
+from judging.models import Item, Judgment, Reviewer, Task
+
+MOST_TILES = 100  # Of those still to grade, and as many again of those graded.
+EXCERPT = 1500
+
+
+@dataclass(frozen=True)
+class Tile:
+    key: str
+    title: str
+    place: str
+    live_url: str
+    fields: dict[str, str]
+    text: str
+    is_cut: bool
+    own: Judgment | None
+    own_flag_stands: bool
+
+
+def tiles_of(reviewer: Reviewer, task: Task) -> list[Tile]:
+    """What the reviewer can claim of the task and what they have answered, in an order that grading does not change."""
+    queue.claim_task(reviewer, task, MOST_TILES)
+    answered = reviewer.judgments.filter(queue.ANSWERED, item__task=task, item__queued=True).order_by("-id")
+    chosen = {*queue.held_by(reviewer).filter(task=task).values_list("pk", flat=True)}
+    chosen.update(answered.values_list("item", flat=True)[:MOST_TILES])
+    items = list(Item.objects.filter(pk__in=chosen).select_related("destination", "document"))
+    items.sort(key=lambda item: hashlib.blake2b(f"{reviewer.name} {item.key}".encode()).digest())
+    ledger, tiles = Ledger.around(items), []
+    for item in items:
+        destination, document = item.destination, item.document
+        text = section_texts(document, [destination.anchor])[destination.anchor] if document else ""
+        own = ledger.current(item, reviewer.pk)
+        tiles.append(
+            Tile(
+                key=item.key,
+                title=title_of(destination, document),
+                place=str(destination),
+                live_url=live_url(reviewer.project, destination, document),
+                fields=shown_fields(reviewer.project, document) if document else {},
+                text=text[:EXCERPT],
+                is_cut=len(text) > EXCERPT,
+                own=own if own and own.answers else None,
+                own_flag_stands=own in ledger.flags(item),
+            )
+        )
+    return tiles

@@ -1,0 +1,64 @@
+from django.db import models
+
+from judging.models.permanent import Permanent
+from workbench.accounts.models import Project
+
+
+class Document(models.Model):
+    """One version of a page or record, shared by every snapshot in which it is unchanged."""
+
+    project = models.ForeignKey(Project, models.CASCADE, db_index=False)
+    digest = models.CharField(max_length=32)
+    doc = models.TextField()
+    url = models.TextField(blank=True)
+    # The URL in the one spelling that results are matched by.
+    address = models.TextField(blank=True)
+    title = models.TextField(blank=True)
+    # The title less the site name or version that its snapshot's pages share.
+    own_title = models.TextField(blank=True)
+    fields = models.JSONField(default=dict)
+    # For an HTML page, the visible text of its main content.
+    text = models.TextField(blank=True)
+    html = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "digest"], name="document_stored_once")]
+
+
+class Snapshot(Permanent):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="snapshots")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64)
+    size = models.PositiveIntegerField()
+    field_names = models.JSONField(default=list)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_snapshot_per_name")]
+
+
+class Entry(models.Model):
+    """A snapshot holds this version of a document."""
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="entries", db_index=False)
+    doc = models.TextField()
+    document = models.ForeignKey(Document, models.CASCADE, related_name="entries")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["snapshot", "doc"], name="one_entry_per_id")]
+
+
+class Content(models.Model):
+    """What a destination reads as in one snapshot. Worked out when first needed, and safe to throw away."""
+
+    UNFROZEN = ""  # No snapshot holds the document.
+    GONE = "gone"  # Only an earlier snapshot does.
+
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="contents", db_index=False)
+    destination = models.ForeignKey("Destination", models.CASCADE, related_name="contents", db_index=False)
+    digest = models.CharField(max_length=32, blank=True)
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+", db_index=False)
+    held = models.BooleanField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["destination", "snapshot"], name="one_content_per_snapshot")]

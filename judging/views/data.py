@@ -1,0 +1,81 @@
+"""The lead's page of snapshots, runs, pools and exports."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from judging.domain import exporting, pooling
+from judging.domain.queue import expose_all
+from judging.domain.reviewers import reviewer_of
+from judging.domain.status import blank_cards
+from workbench.accounts.access import needs
+from workbench.accounts.models import Member, Project, Role
+from workbench.errors import Refused
+from workbench.forms import refusals_on
+from workbench.wording import count
+
+
+class PoolForm(forms.Form):
+    runs: forms.ModelMultipleChoiceField = forms.ModelMultipleChoiceField(
+        None, error_messages={"required": "Choose the runs to pool."}
+    )
+    depth = forms.IntegerField(min_value=1, max_value=pooling.DEEPEST, initial=10)
+
+    def __init__(self, project: Project, data: Any) -> None:
+        super().__init__(data)
+        self.fields["runs"].queryset = project.runs.all()  # type: ignore[attr-defined]
+
+
+@needs(Role.LEAD)
+def data(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    form = PoolForm(project, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            _, new = pooling.open_pool(project, list(form.cleaned_data["runs"]), form.cleaned_data["depth"])
+            messages.success(request, f"Pooled: {count(new, 'new item')} to judge.")
+            return redirect("project", project.slug)
+    runs = list(project.runs.select_related("snapshot").order_by("-id"))
+    context = {
+        "form": form,
+        "runs": runs,
+        "ticked": {run.pk for run in runs[:2]} if not project.pools.exists() else set(),
+        "snapshots": project.snapshots.order_by("-id"),
+        "tasks": project.tasks.filter(retired=False).count(),
+        "pack": project.packs.last(),
+        "pools": project.pools.prefetch_related("runs").order_by("-is_open", "-id"),
+        "imports": project.imports.order_by("-id")[:20],
+        "blank_cards": blank_cards(project),
+    }
+    return render(request, "judging/data.html", context)
+
+
+@needs(Role.LEAD)
+@require_POST
+def toggle_pool(request: HttpRequest, member: Member, pool_id: int) -> HttpResponse:
+    pool = get_object_or_404(member.project.pools, pk=pool_id)
+    pooling.set_open(pool, "open" in request.POST)
+    messages.success(request, "The pool is open again." if pool.is_open else "The pool is closed. Its grades stay.")
+    return redirect("data", member.project.slug)
+
+
+@needs(Role.LEAD)
+def download(request: HttpRequest, member: Member, what: str, format: str) -> HttpResponseBase:
+    project = member.project
+    if (what, format) not in exporting.EXPORTS:
+        raise Http404
+    try:
+        file = exporting.export(project, what, format)
+    except Refused as error:
+        messages.error(request, str(error))
+        return redirect("data", project.slug)
+    if what in ("judgments", "suggestions"):
+        expose_all(reviewer_of(member), suggestions=what == "suggestions")
+    name, content_type = ("qrels", "text/plain") if format == "trec" else ("csv", "text/csv")
+    filename = f"{project.slug}-{what}.{name}"
+    return FileResponse(file, as_attachment=True, filename=filename, content_type=f"{content_type}; charset=utf-8")

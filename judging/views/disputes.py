@@ -1,0 +1,66 @@
+"""The editors' queues, with rulings in bulk."""
+
+from django.contrib import messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+
+from judging.domain import disputes as deciding
+from judging.domain.history import about, histories
+from judging.domain.reviewers import reviewer_of
+from judging.models import Item, Reviewer
+from judging.views.rulings import RulingForm, seen_in
+from workbench.accounts.access import needs
+from workbench.accounts.models import Member, Role
+from workbench.forms import refusals_on
+from workbench.paging import page_of, search_text
+from workbench.wording import count
+
+edits = needs(Role.EDITOR, related=("reviewer",))
+
+
+def queue_name(request: HttpRequest) -> str:
+    name = request.GET.get("queue", "")
+    return name if name in deciding.QUEUES else "disputed"
+
+
+def filtered(request: HttpRequest, editor: Reviewer) -> QuerySet[Item]:
+    """The queue that the address names, narrowed by its filters."""
+    items = deciding.in_queue(editor.project, queue_name(request))
+    for word in search_text(request).split()[:8]:
+        items = items.filter(about(editor, word))
+    if group := search_text(request, "group"):
+        tasks = editor.project.tasks.values_list("pk", "groups")
+        items = items.filter(task__in=[pk for pk, groups in tasks if group in groups])
+    if name := search_text(request, "reviewer"):
+        items = items.filter(
+            judgments__current=True, judgments__reviewer__in=editor.project.reviewers.filter(name=name)
+        )
+    return items
+
+
+@edits
+def disputes(request: HttpRequest, member: Member) -> HttpResponse:
+    project, editor, name = member.project, reviewer_of(member), queue_name(request)
+    form, chosen = RulingForm(project, request.POST or None), seen_in(request.POST.getlist("item"))
+    if form.is_valid():
+        with refusals_on(form):
+            deciding.rule(editor, chosen, **form.ruling())
+            messages.success(request, f"Ruled on {count(len(chosen), 'item')}.")
+            return redirect(request.get_full_path())
+    queue, sizes = deciding.QUEUES[name], deciding.queue_sizes(project)
+    items = filtered(request, editor).select_related("task", "destination", "document")
+    page = page_of(request, items.defer("document__text", "document__html"))
+    said = histories(editor, list(page), with_grades=queue.shows_grades)
+    context = {
+        "name": name,
+        "queue": queue,
+        "tabs": [(each, other.title, sizes[each]) for each, other in deciding.QUEUES.items()],
+        "page": page,
+        "rows": [(item, said[item.pk]) for item in page],
+        "chosen": chosen,
+        "form": form,
+        "groups": sorted({group for groups in project.tasks.values_list("groups", flat=True) for group in groups}),
+        "reviewers": project.reviewers.order_by("folded_name").values_list("name", flat=True),
+    }
+    return render(request, "judging/disputes.html", context)

@@ -1,0 +1,32 @@
+"""All of a task's items side by side, as blind as one at a time."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from judging.domain.cards import brief_of
+from judging.domain.reviewers import reviewer_of
+from judging.domain.tiles import MOST_TILES, tiles_of
+from judging.views import answers
+from judging.views.judge import judges
+from workbench.accounts.models import Member
+from workbench.errors import Refused
+
+
+@judges
+def grid(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
+    project, reviewer = member.project, reviewer_of(member)
+    task = get_object_or_404(project.tasks, pk=task_id, retired=False)
+    if request.method == "POST":
+        try:
+            answers.save(reviewer, request.POST)
+        except Refused as error:
+            messages.error(request, str(error))
+        return redirect("grid", project.slug, task.pk)
+    tiles = tiles_of(reviewer, task)
+    context = {
+        "task": brief_of(task),
+        "tiles": [(tile, answers.given(tile.own, tile.own_flag_stands) if tile.own else None) for tile in tiles],
+        "more": sum(not tile.own for tile in tiles) >= MOST_TILES,
+    }
+    return render(request, "judging/grid.html", context | answers.controls(project))

@@ -1,0 +1,39 @@
+"""A project's first page: what this member can do next."""
+
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from judging.domain import disputes, waiting
+from judging.domain.history import reasons_wanted
+from judging.domain.progress import overall
+from judging.domain.reviewers import reviewer_of
+from judging.domain.snippets import to_check
+from judging.domain.status import blank_cards
+from judging.views.judge import judges
+from workbench.accounts.models import Member
+
+
+@judges
+def home(request: HttpRequest, member: Member) -> HttpResponse:
+    project, reviewer = member.project, reviewer_of(member)
+    context: dict[str, Any] = {
+        "left": waiting.left_for(reviewer),
+        "judged": reviewer.judgments.filter(current=True, grade__isnull=False).count(),
+        "snippets_left": to_check(reviewer).count(),
+        "reasons_wanted": reasons_wanted(reviewer).count(),
+    }
+    if member.may_edit:
+        context["tally"] = overall(project)
+        context["queues"] = disputes.queue_sizes(project)
+        context["bare_tasks"] = project.tasks.filter(retired=False, acceptance="").count()
+    if member.may_lead:
+        steps = {
+            "corpus": project.snapshots.exists(),
+            "pack": project.packs.exists(),
+            "runs": project.runs.count() > 1,
+            "pool": project.pools.exists(),
+        }
+        context |= {"steps": None if steps["runs"] and steps["pool"] else steps, "blank_cards": blank_cards(project)}
+    return render(request, "judging/home.html", context)

@@ -1,0 +1,77 @@
+"""Progress and agreement, and what a lead may set for one reviewer."""
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+
+from judging.domain import progress as tallies
+from judging.domain import reviewers
+from judging.domain.agreement import Agreement
+from judging.views.disputes import edits
+from workbench.accounts.access import needs
+from workbench.accounts.models import Member, Role
+from workbench.paging import page_of
+
+MOST_PAIRS = 100
+
+
+@edits
+def progress(request: HttpRequest, member: Member) -> HttpResponse:
+    tasks = tallies.by_task(member.project)
+    context = {
+        "tally": tallies.overall(member.project),
+        "groups": tallies.by_group(tasks),
+        "page": page_of(request, sorted(tasks, key=lambda tally: -tally.open)),
+    }
+    return render(request, "judging/progress.html", context)
+
+
+@edits
+def agreement(request: HttpRequest, member: Member) -> HttpResponse:
+    project = member.project
+    for each in project.members.filter(reviewer=None):
+        reviewers.reviewer_of(each)  # So that work can be assigned before someone's first visit.
+    found = Agreement.of(project)
+    context = {
+        "agreement": found,
+        "confusion": list(zip(project.rubric, found.confusion(), strict=True)),
+        "records": tallies.records(project, found),
+        "pairs": tallies.reviewer_pairs(project, found)[:MOST_PAIRS],
+        "disagreed": tallies.most_disagreed(project),
+        "checks": project.items.filter(queued=True, wanted__gt=0, is_check=True)
+        .select_related("task", "destination")
+        .order_by("task", "key"),
+    }
+    return render(request, "judging/agreement.html", context)
+
+
+class AssignmentForm(forms.Form):
+    groups = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    locales = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+
+
+@needs(Role.LEAD)
+def reviewer(request: HttpRequest, member: Member, reviewer_id: int) -> HttpResponse:
+    project = member.project
+    found = get_object_or_404(project.reviewers, pk=reviewer_id)
+    if aside := request.POST.get("aside"):
+        reviewers.set_aside(found, aside == "yes")
+        messages.success(request, f"{found.name}'s judgments {'are set aside' if found.set_aside else 'count again'}.")
+        return redirect("agreement", project.slug)
+    form = AssignmentForm(request.POST or None, initial={"groups": found.groups, "locales": found.locales})
+    rows = list(project.tasks.filter(retired=False).values_list("groups", "locale"))
+    in_use = {"groups": {group for groups, _ in rows for group in groups}, "locales": {locale for _, locale in rows}}
+    for name, values in in_use.items():
+        if choices := [(value, value) for value in sorted({*values, *getattr(found, name)} - {""})]:
+            form.fields[name].choices = choices  # type: ignore[attr-defined]
+        else:
+            del form.fields[name]
+    if form.is_valid():
+        reviewers.assign(
+            found, groups=form.cleaned_data.get("groups", []), locales=form.cleaned_data.get("locales", [])
+        )
+        messages.success(request, f"Saved what {found.name} is offered.")
+        return redirect("agreement", project.slug)
+    judgments = found.judgments.filter(current=True, grade__isnull=False).count()
+    return render(request, "judging/reviewer.html", {"reviewer": found, "form": form, "judgments": judgments})

@@ -1,0 +1,107 @@
+"""The pack: listing and editing tasks, and adding known answers to them."""
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from judging.domain.disputes import LIVE, Conflict
+from judging.domain.known_answers import add_known_answer, search_snapshot
+from judging.domain.locking import locked
+from judging.domain.packs import Grades, GradesAtStake, change_pack
+from judging.models import Task
+from judging.models.task import DETAILS
+from judging.views.disputes import edits
+from judging.views.task_forms import KnownAnswerForm, TaskForm
+from workbench.accounts.models import Member
+from workbench.errors import Refused
+from workbench.forms import refusals_on
+from workbench.paging import page_of, search_text
+
+SHOWN = {
+    "": lambda task: not task.retired,
+    "critical": lambda task: task.critical and not task.retired,
+    "holdout": lambda task: task.holdout and not task.retired,
+    "bare": lambda task: not task.acceptance and not task.retired,
+    "retired": lambda task: task.retired,
+}
+
+
+@edits
+def tasks(request: HttpRequest, member: Member) -> HttpResponse:
+    words, shown = search_text(request).casefold().split(), SHOWN.get(request.GET.get("show", ""), SHOWN[""])
+    found = [
+        task
+        for task in member.project.tasks.order_by("id")
+        if shown(task)
+        and all(
+            word in " ".join([task.case_id, task.acceptance, *task.queries, *task.groups]).casefold() for word in words
+        )
+    ]
+    packs = member.project.packs.order_by("-number")[:20]
+    return render(request, "judging/tasks.html", {"page": page_of(request, found), "packs": packs})
+
+
+@edits
+def edit(request: HttpRequest, member: Member, task_id: int | None = None) -> HttpResponse:
+    project = member.project
+    task = get_object_or_404(project.tasks, pk=task_id) if task_id is not None else None
+    initial = TaskForm.initial_for(task.values(("case_id", *DETAILS))) if task else {}
+    form, asking = TaskForm(request.POST or None, initial=initial), bool(request.POST.get("grades"))
+    form.fields["case_id"].disabled = bool(task)
+    if form.is_valid():
+        try:
+            saved = _save(member, task, form, request.POST.get("seen", ""))
+        except Refused as error:
+            form.add_error(None, str(error))
+            asking = asking or isinstance(error, GradesAtStake)
+        else:
+            messages.success(request, saved)
+            return redirect("tasks", project.slug)
+    context = {"task": task, "form": form, "asking": asking}
+    if task:
+        items = task.items.all() if task.retired else task.items.filter(LIVE)
+        listed = items.select_related("destination", "document").defer("document__text", "document__html")
+        context |= {"page": page_of(request, listed.order_by("key")), "seen": task.versions.count()}
+    return render(request, "judging/task.html", context)
+
+
+def _save(member: Member, task: Task | None, form: TaskForm, seen: str) -> str:
+    project, record, grades = member.project, form.record(), form.cleaned_data["grades"]
+    with locked(project):
+        if task is None and project.tasks.filter(case_id=record.case_id).exists():
+            raise Refused(f"There is already a task '{record.case_id}'.")
+        if task and seen != str(task.versions.count()):
+            raise Conflict("Someone changed this task while you were editing it. Saving again replaces their change.")
+        return change_pack(
+            project, [record], grades=Grades(grades) if grades else None, by=member.user.username
+        ).summary
+
+
+@edits
+@require_POST
+def retire(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
+    task = get_object_or_404(member.project.tasks, pk=task_id)
+    change_pack(member.project, [], retire=[task.case_id], by=member.user.username)
+    messages.success(request, f"Retired '{task.case_id}'. Its grades are kept, and saving it again brings it back.")
+    return redirect("tasks", member.project.slug)
+
+
+@edits
+def answers(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
+    project = member.project
+    task = get_object_or_404(project.tasks, pk=task_id, retired=False)
+    form = KnownAnswerForm(request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            add_known_answer(task, form.hit(), member.user.username)
+            messages.success(request, "Added. It is judged like any other item.")
+            return redirect(request.get_full_path())
+    context = {
+        "task": task,
+        "form": form,
+        "has_snapshot": project.snapshots.exists(),
+        "found": search_snapshot(project, search_text(request)),
+        "known": task.known_answers.select_related("destination").order_by("id"),
+    }
+    return render(request, "judging/known_answers.html", context)
