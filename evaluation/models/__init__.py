@@ -1,0 +1,4 @@
+from evaluation.models.comparison import Comparison, Reveal
+from evaluation.models.policy import Policy
+
+__all__ = ["Comparison", "Policy", "Reveal"]

@@ -1,0 +1,107 @@
+"""Beginning a comparison, and reporting on it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet
+
+from evaluation.domain.gathering import catch_up, gather
+from evaluation.domain.policies import current_policy, find_policy, rules_of
+from evaluation.models import Comparison, Policy
+from evaluation.reporting.report import Report, report_on
+from judging.domain.locking import locked
+from judging.domain.packs import current_tasks, pack_number
+from judging.domain.pooling import open_pool, same_snapshot
+from judging.models import Run, Task
+from workbench.accounts.models import Project
+from workbench.database import one_moment
+from workbench.errors import Refused
+from workbench.wording import count
+
+
+def begin(project: Project, baseline: Run, candidate: Run) -> Comparison:
+    """The comparison of two runs. A new one takes today's policy, and pools its two windows."""
+    same_snapshot([baseline, candidate])
+    begun = project.comparisons.filter(baseline=baseline, candidate=candidate)
+    if comparison := begun.first():
+        return comparison
+    with locked(project):
+        if not project.tasks.filter(retired=False).exists():
+            raise Refused("There are no tasks to compare the runs on. Import a pack first.")
+        policy = current_policy(project)
+        pool, _ = open_pool(project, [baseline, candidate], rules_of(policy).window)
+        return begun.first() or project.comparisons.create(
+            baseline=baseline, candidate=candidate, policy=policy, pool=pool
+        )
+
+
+def policy_for(comparison: Comparison, version: str = "") -> Policy:
+    """The policy that the comparison began under, or a later version, whose windows are then pooled."""
+    project = comparison.project
+    policy = find_policy(project, version) if version else comparison.policy
+    if policy.version < comparison.policy.version:
+        raise Refused(f"This comparison began under policy {comparison.policy.version}, and cannot use an earlier one.")
+    if (window := rules_of(policy).window) > comparison.pool.depth:
+        with locked(project):
+            comparison.pool, _ = open_pool(project, [comparison.baseline, comparison.candidate], window)
+            comparison.save(update_fields=["pool"])
+    return policy
+
+
+def sealed_tasks(comparison: Comparison) -> QuerySet[Task]:
+    return comparison.project.tasks.filter(holdout=True, retired=False).exclude(reveals__comparison=comparison)
+
+
+def reveal(comparison: Comparison, by: str) -> int:
+    """Unseal the holdout for this comparison, for good. Returns how many tasks that was."""
+    with locked(comparison.project):
+        if tasks := list(sealed_tasks(comparison)):
+            comparison.reveals.create(by=by).tasks.set(tasks)
+        return len(tasks)
+
+
+def report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:
+    project, policy = comparison.project, policy_for(comparison, policy_version)
+    catch_up(project, comparison.baseline.snapshot)
+    with one_moment():
+        project.refresh_from_db()
+        tasks, sealed = current_tasks(project), set(sealed_tasks(comparison).values_list("pk", flat=True))
+        evidence = gather(project, tasks, [comparison.baseline, comparison.candidate])
+        basis = _basis(comparison, policy)
+    found = report_on(evidence, rules_of(policy), measures, np.array([task.pk in sealed for task in tasks], bool))
+    return found | {"basis": basis, "notes": _notes(found, basis)}
+
+
+def _basis(comparison: Comparison, policy: Policy) -> dict[str, Any]:
+    project, snapshot = comparison.project, comparison.baseline.snapshot
+    pack, frozen = pack_number(project), f"snapshot '{snapshot.name}'" if snapshot else "no snapshot"
+    return {
+        "project": project.slug,
+        "revision": project.revision,
+        "pack": pack,
+        "policy": policy.version,
+        "began_under_policy": comparison.policy.version,
+        "newest_policy": project.policies.count(),
+        "snapshot": {"name": snapshot.name, "digest": snapshot.digest} if snapshot else None,
+        "sentence": f"Grades at revision {project.revision}, pack {pack}, policy {policy.version}, {frozen}.",
+    }
+
+
+def _notes(found: Report, basis: dict[str, Any]) -> list[str]:
+    notes = []
+    if basis["policy"] != basis["began_under_policy"]:
+        notes.append(
+            f"Judged under policy {basis['policy']}, though it began under policy {basis['began_under_policy']}."
+        )
+    elif basis["policy"] != basis["newest_policy"]:
+        notes.append(
+            f"It keeps policy {basis['policy']}, which it began under. The newest is {basis['newest_policy']}."
+        )
+    if not basis["snapshot"]:
+        notes.append("Content was not frozen: the project has no snapshot, so pages may have changed since grading.")
+    if found["not_in_snapshot"]:
+        notes.append(f"Not in the snapshot: {count(found['not_in_snapshot'], 'item')} in the two windows.")
+    if sealed := found["holdout"]["sealed"]:
+        notes.append(f"Sealed, and in no score or rule here: {count(sealed, 'holdout task')}.")
+    return notes

@@ -1,0 +1,80 @@
+import sys
+from argparse import ArgumentParser
+from contextlib import nullcontext
+from pathlib import Path
+from typing import Any
+
+from judging.domain.importing import import_file
+from judging.domain.packs import Grades, GradesAtStake
+from judging.formats.readers import FORMATS
+from workbench.accounts.projects import find_project
+from workbench.command import WorkbenchCommand
+from workbench.errors import Refused
+
+# Where a BEIR data set keeps each kind of file.
+IN_FOLDER = {"corpus": "corpus.jsonl", "pack": "queries.jsonl", "judgments": "qrels/test.tsv"}
+OPTIONS = {
+    "corpus": ("name",),
+    "pack": ("grades", "replace"),
+    "run": ("name", "snapshot", "missing_is_empty"),
+    "judgments": ("reviewer", "model", "final", "mapping", "snapshot"),
+}
+
+
+class Command(WorkbenchCommand):
+    help = "Import a corpus, a pack, a run, judgments or a policy."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        kinds = parser.add_subparsers(dest="kind", required=True)
+
+        def kind(name: str, help: str) -> ArgumentParser:
+            parser = kinds.add_parser(name, help=help, description=help)
+            parser.add_argument("slug")
+            parser.add_argument("file", help="gzipped or not; - reads standard input")
+            if name in FORMATS:
+                parser.add_argument("--format", default="", choices=FORMATS[name], help="default: found by content")
+            return parser
+
+        kind("corpus", "freeze documents as a snapshot").add_argument("--name", default="", help="default: the date")
+
+        pack = kind("pack", "add and update tasks")
+        pack.add_argument("--replace", action="store_true", help="retire the tasks that the file leaves out")
+        choice = pack.add_mutually_exclusive_group()
+        for flag, grades, help in (
+            ("--keep-grades", Grades.KEEP, "changed conditions are only reworded, so their grades stand"),
+            ("--regrade", Grades.REGRADE, "let the grades of tasks with changed conditions go stale"),
+        ):
+            choice.add_argument(flag, dest="grades", action="store_const", const=grades, help=help)
+
+        run = kind("run", "store a ranker's results")
+        run.add_argument("--name", required=True, help="using a name again makes a new version")
+        run.add_argument("--snapshot", default="", help="its name, or latest; needed when there are several")
+        run.add_argument("--missing-is-empty", action="store_true", help="queries not in the file had no results")
+
+        judgments = kind("judgments", "store grades given elsewhere")
+        judgments.add_argument("--reviewer", default="", help="for rows that name none (default: imported)")
+        judgments.add_argument("--model", default="", help="store them as this model's suggestions")
+        judgments.add_argument("--final", action="store_true", help="store them as rulings")
+        judgments.add_argument("--map", dest="mapping", default="", metavar="100=2,10=1,...", help="for other scales")
+        judgments.add_argument("--snapshot", default="", help="the one that was graded (default: latest)")
+
+        kind("policy", "make a TOML file the policy's next version")
+
+    def handle(self, *, kind: str, slug: str, file: str, **options: Any) -> None:
+        project, path = find_project(slug), Path(file)
+        if kind in IN_FOLDER and (path / IN_FOLDER[kind]).is_file():
+            path /= IN_FOLDER[kind]
+        with nullcontext(sys.stdin.buffer) if file == "-" else path.open("rb") as stream:
+            if kind == "policy":
+                from evaluation.domain.policies import import_policy  # It loads NumPy, which no other kind needs.
+
+                outcome = import_policy(project, str(path), stream)
+            else:
+                chosen = {name: options[name] for name in OPTIONS[kind]}
+                try:
+                    outcome = import_file(project, kind, str(path), stream, format=options["format"], options=chosen)
+                except GradesAtStake as error:
+                    choice = "Add --keep-grades if only the wording changed, or --regrade to let the grades go stale."
+                    raise Refused(f"{error} {choice}") from error
+        self.note(*outcome.notes)
+        self.stdout.write(outcome.summary)

@@ -1,0 +1,30 @@
+"""What the commands that compare two runs share."""
+
+from argparse import ArgumentParser
+from collections.abc import Sequence
+from typing import Any
+
+from evaluation.domain import comparing
+from evaluation.reporting.report import Report
+from evaluation.scoring.measures import Measure
+from judging.domain.runs import find_run
+from workbench.accounts.projects import find_project
+from workbench.command import WorkbenchCommand
+
+
+class ComparisonCommand(WorkbenchCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("slug")
+        parser.add_argument("baseline", help="a run's name, or NAME@VERSION")
+        parser.add_argument("candidate")
+        parser.add_argument(
+            "--policy", default="", metavar="N|latest", help="a later one than the comparison began under"
+        )
+        parser.add_argument("--json", action="store_true")
+
+    def report(self, options: dict[str, Any], measures: Sequence[str] = ()) -> Report:
+        for name in measures:
+            Measure.parse(name)  # A typing error must not begin a comparison.
+        project = find_project(options["slug"])
+        comparison = comparing.begin(project, *(find_run(project, options[side]) for side in ("baseline", "candidate")))
+        return comparing.report(comparison, measures, options["policy"])

@@ -1,0 +1,129 @@
+"""Everything that a report is worked out from."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evaluation.scoring.arrays import NO_GRADE, NO_ITEM, NO_RESULT, Bools, Ints, Items, Lists, State, Tasks
+
+# The columns of `Evidence.rows`. `highest` is NO_GRADE outside a dispute; `held` says the snapshot has the document.
+TASK, DESTINATION, STATE, GRADE, HIGHEST, FLAGGED, GONE, HELD = range(8)
+
+
+@dataclass(frozen=True)
+class TaskFacts:
+    case_id: str
+    queries: list[str]
+    acceptance: str
+    reader: dict[str, str]
+    groups: list[str]
+    critical: bool
+    holdout: bool
+    volume: float
+
+
+@dataclass(frozen=True)
+class RunFacts:
+    name: str
+    settings: dict[str, Any]
+    destinations: Ints  # A row per query and a column per rank: 0 past the list's end, negated for a repeat.
+    missing: Bools
+
+
+@dataclass(frozen=True)
+class Named:
+    doc: str
+    anchor: str
+
+    def __str__(self) -> str:
+        return f"{self.doc}#{self.anchor}" if self.anchor else self.doc
+
+
+@dataclass(frozen=True)
+class Evidence:
+    top: int
+    task_facts: list[TaskFacts]
+    rows: Ints  # One per item.
+    runs: list[RunFacts]
+    name: Callable[[Iterable[int]], dict[int, Named]]  # Looks destinations up, since most are never named.
+
+    @cached_property
+    def queries(self) -> list[str]:
+        return [query for task in self.task_facts for query in task.queries]
+
+    @cached_property
+    def tasks(self) -> Tasks:
+        facts = self.task_facts
+        return Tasks(
+            of_query=np.repeat(np.arange(len(facts)), [len(task.queries) for task in facts]),
+            critical=np.array([task.critical for task in facts], bool),
+            volume=np.array([task.volume for task in facts], float),
+        )
+
+    @cached_property
+    def items(self) -> Items:
+        state, grade = self.rows[:, STATE], self.rows[:, GRADE]
+        any_grade, in_ideal = state < State.DISPUTED, self.rows[:, GONE] == 0
+        if not in_ideal.all():
+            # A removed document that a run still returns can earn, so the ideal has to allow for it.
+            for lists in self.lists:
+                in_ideal[lists.item[lists.item >= 0]] = True
+        return Items(
+            top=self.top,
+            task=self.rows[:, TASK],
+            grade=grade,
+            low=np.where(any_grade, 0, grade),
+            high=np.where(any_grade, self.top, np.maximum(grade, self.rows[:, HIGHEST])),
+            state=state,
+            flagged=self.rows[:, FLAGGED] > 0,
+            in_ideal=in_ideal,
+        )
+
+    @cached_property
+    def lists(self) -> list[Lists]:
+        span = 1 + max(int(np.abs(each).max(initial=0)) for each in (self.rows, *(r.destinations for r in self.runs)))
+        pairs = self.rows[:, TASK] * span + self.rows[:, DESTINATION]
+        order = np.argsort(pairs)
+        sorted_pairs, sorted_items = np.append(pairs[order], -1), np.append(order, NO_ITEM)
+        found = []
+        for run in self.runs:
+            wanted = self.tasks.of_query[:, None] * span + np.abs(run.destinations)
+            at = np.searchsorted(sorted_pairs[:-1], wanted)
+            item = np.where(sorted_pairs[at] == wanted, sorted_items[at], NO_ITEM)
+            found.append(Lists(np.where(run.destinations == 0, NO_RESULT, item), run.destinations < 0, run.missing))
+        return found
+
+    def only(self, kept: Bools) -> "Evidence":
+        """The evidence of some of the tasks."""
+        if kept.all():
+            return self
+        rows, queries = self.rows[kept[self.rows[:, TASK]]], kept[self.tasks.of_query]
+        rows[:, TASK] = (np.cumsum(kept) - 1)[rows[:, TASK]]
+        runs = [replace(run, destinations=run.destinations[queries], missing=run.missing[queries]) for run in self.runs]
+        facts = [task for task, keep in zip(self.task_facts, kept, strict=True) if keep]
+        return Evidence(self.top, facts, rows, runs, self.name)
+
+    def item_names(self, items: Iterable[int]) -> dict[int, Named]:
+        destinations = {item: int(self.rows[item, DESTINATION]) for item in items}
+        names = self.name(set(destinations.values()))
+        return {item: names[destination] for item, destination in destinations.items()}
+
+
+def item_rows(rows: Sequence[Sequence[int]]) -> Ints:
+    return np.array(rows, np.int64).reshape(-1, HELD + 1)
+
+
+def matrix(lists: Sequence[bytes | None]) -> tuple[Ints, Bools]:
+    """Packed lists as `RunFacts.destinations` and `missing`."""
+    width = max((len(packed) for packed in lists if packed), default=0)
+    padded = b"".join(bytes(packed or b"").ljust(width, b"\0") for packed in lists)
+    return np.frombuffer(padded, "<i8").reshape(len(lists), width // 8), np.array(
+        [each is None for each in lists], bool
+    )
+
+
+def grade_or_none(grade: int) -> int | None:
+    return None if grade == NO_GRADE else int(grade)

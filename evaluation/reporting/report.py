@@ -1,0 +1,182 @@
+"""The report on one comparison: a plain value that pages, JSON and the gate all show."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from evaluation.reporting import sentences
+from evaluation.reporting.evidence import HELD, Evidence
+from evaluation.scoring import significance
+from evaluation.scoring.arrays import Bools, Floats, Ints, State
+from evaluation.scoring.bounds import in_windows
+from evaluation.scoring.measures import Measure, Scorer, task_weights
+from evaluation.scoring.rules import Rules
+from evaluation.scoring.verdict import RULES, decide
+from workbench.errors import Refused
+from workbench.wording import count, some
+
+Report = dict[str, Any]
+OPEN_STATES = (State.UNJUDGED, State.STALE, State.PARTIAL, State.DISPUTED)
+
+
+@dataclass(frozen=True)
+class Sealed:
+    """All that may be said of holdout tasks before a reveal."""
+
+    tasks: int = 0
+    open: tuple[int, ...] = (0,) * len(OPEN_STATES)
+    missing: int = 0
+
+    @classmethod
+    def of(cls, evidence: Evidence, rules: Rules) -> "Sealed":
+        baseline, candidate = evidence.lists
+        seen = in_windows(evidence.items, baseline, candidate, rules.window)
+        missing = int((baseline.missing | candidate.missing).sum())
+        return cls(len(evidence.task_facts), tuple(_count_open(evidence.items.state[seen]).values()), missing)
+
+    @property
+    def waiting(self) -> int:
+        return sum(self.open[: State.DISPUTED])
+
+
+def report_on(evidence: Evidence, rules: Rules, measures: Sequence[str] = (), sealed: Bools | None = None) -> Report:
+    """Compare the evidence's two runs. The `sealed` tasks are set apart first, so that no figure can hold them."""
+    holdout = Sealed()
+    if sealed is not None and sealed.any():
+        if sealed.all():
+            raise Refused("Every task is a sealed holdout, so there is nothing to report. Add tasks, or reveal these.")
+        holdout, evidence = Sealed.of(evidence.only(sealed), rules), evidence.only(~sealed)
+    return _Reporter(evidence, rules, measures, holdout).report()
+
+
+class _Reporter:
+    def __init__(self, evidence: Evidence, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
+        self.evidence, self.rules, self.sealed = evidence, rules, sealed
+        items, tasks = evidence.items, evidence.tasks
+        self.verdict = decide(rules, items, tasks, *evidence.lists)
+        self.words = sentences.Wording(evidence, rules, self.verdict, evidence.lists[1])
+        self.weights = task_weights(tasks, rules.weighting)
+        self.scorer = Scorer(items, tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
+        self.coverage = f"Success@{rules.window}"
+        self.measures = {name: Measure.parse(name) for name in (rules.headline, self.coverage, *measures)}
+        # For each measure, a row for the baseline and one for the candidate.
+        self.per_query = {
+            name: np.array([self.scorer.per_query(measure, lists) for lists in evidence.lists])
+            for name, measure in self.measures.items()
+        }
+        self.per_task = {name: np.array([*map(self.scorer.per_task, both)]) for name, both in self.per_query.items()}
+
+    def report(self) -> Report:
+        evidence, rules, verdict = self.evidence, self.rules, self.verdict
+        measures = self._measures()
+        held_up = self.sealed.waiting or self.sealed.missing
+        outcome = "review" if verdict.outcome == "ship" and held_up else verdict.outcome
+        reasons = {"hold": self.words.failures, "review": self._waiting, "ship": list}[outcome]()
+        return {
+            "verdict": outcome,
+            "summary": sentences.summary(outcome, reasons, rules.headline, measures[rules.headline]),
+            "reasons": reasons,
+            "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
+            "candidate": {"name": evidence.runs[1].name, "settings": evidence.runs[1].settings},
+            "standing_failures": [self._query(query) for query in verdict.standing],
+            "rules": {rule: {"result": verdict.results[rule], "message": self.words.rule(rule)} for rule in RULES},
+            "headline": rules.headline,
+            "coverage": self.coverage,
+            "measures": measures,
+            "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
+            "open": self._open,
+            "window_items": len(verdict.window_items),
+            "not_in_snapshot": int((evidence.rows[verdict.window_items, HELD] == 0).sum()),
+            "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},
+            "holdout": {"sealed": self.sealed.tasks, "open": self.sealed.waiting, "missing": self.sealed.missing},
+            "lost": [evidence.task_facts[task].case_id for task in verdict.lost],
+            "missing": [self._query(query) for query in verdict.missing],
+            "policy": rules.as_dict(),
+            **self._groups(),
+            "tasks": self._tasks(),
+        }
+
+    @cached_property
+    def _open(self) -> dict[str, int]:
+        counts = _count_open(self.evidence.items.state[self.verdict.window_items])
+        return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
+
+    def _query(self, query: int) -> dict[str, str]:
+        task = self.evidence.task_facts[self.evidence.tasks.of_query[query]]
+        return {"task": task.case_id, "query": self.evidence.queries[query]}
+
+    def _waiting(self) -> list[dict[str, Any]]:
+        reasons = []
+        for run in {run.name: run for run in self.evidence.runs}.values():
+            if queries := [self.evidence.queries[query] for query in np.flatnonzero(run.missing)]:
+                lacks = count(len(queries), "query", "queries")
+                reasons.append(("incomplete", f"Run '{run.name}' has no list for {lacks}: {some(queries, 3)}."))
+        if self.sealed.missing:
+            lacks = count(self.sealed.missing, "query", "queries")
+            reasons.append(("incomplete", f"A run has no list for {lacks} of the sealed holdout."))
+        ungraded = any(n for state, n in self._open.items() if state != "disputed")
+        if ungraded or self.verdict.disputes_matter or not reasons:
+            message = sentences.open_reason(self._open, self.sealed.waiting, self.verdict.disputes_matter)
+            reasons.insert(0, ("open", message))
+        return [{"rule": rule, "task": None, "message": message} for rule, message in reasons]
+
+    def _measures(self) -> dict[str, dict[str, Any]]:
+        tests = significance.compare(np.array([new - old for old, new in self.per_task.values()]), self.weights)
+        return {
+            name: _scores(self.per_task[name] @ self.weights)
+            | {"interval": list(test.interval), "p": test.p, "detectable": test.detectable}
+            | {"definition": measure.definition}
+            for (name, measure), test in zip(self.measures.items(), tests, strict=True)
+        }
+
+    @cached_property
+    def _open_per_task(self) -> Ints:
+        items, seen = self.evidence.items, self.verdict.window_items
+        return np.bincount(items.task[seen[items.state[seen] != State.SETTLED]], minlength=len(self.weights))
+
+    def _groups(self) -> dict[str, Any]:
+        members = defaultdict(list)
+        for task, facts in enumerate(self.evidence.task_facts):
+            for group in facts.groups:
+                members[group].append(task)
+        groups, means = [], []
+        for group, tasks in sorted(members.items()):
+            weights = self.weights[tasks] if self.weights[tasks].any() else None
+            means.append(np.average(self.per_task[self.rules.headline][:, tasks], axis=1, weights=weights))
+            open_items = int(self._open_per_task[tasks].sum())
+            groups.append({"group": group, "tasks": len(tasks), **_scores(means[-1]), "open": open_items})
+        return {"groups": groups, "mean_of_groups": _scores(np.mean(means, axis=0)) if means else None}
+
+    def _tasks(self) -> list[dict[str, Any]]:
+        headline, lost = self.rules.headline, set(self.verdict.lost)
+        queries = zip(self.evidence.queries, *self.per_query[headline].tolist(), strict=True)
+        scores = zip(*self.per_task[headline].tolist(), self._open_per_task.tolist(), strict=True)
+        return [
+            {
+                "task": facts.case_id,
+                "groups": facts.groups,
+                "critical": facts.critical,
+                "holdout": facts.holdout,
+                "lost": task in lost,
+                **_scores((old, new)),
+                "open": open_items,
+                "queries": [
+                    {"query": query, **_scores(both)} for _, (query, *both) in zip(facts.queries, queries, strict=False)
+                ],
+            }
+            for task, (facts, (old, new, open_items)) in enumerate(zip(self.evidence.task_facts, scores, strict=True))
+        ]
+
+
+def _scores(both: Floats | Sequence[float]) -> dict[str, float]:
+    old, new = float(both[0]), float(both[1])
+    return {"baseline": old, "candidate": new, "difference": new - old}
+
+
+def _count_open(states: Ints) -> dict[str, int]:
+    counts = np.bincount(states, minlength=len(State))
+    return {state.name.lower(): int(counts[state]) for state in OPEN_STATES}
