@@ -1,6 +1,7 @@
 """How far reviewers agree, from the grades that each gave before they could know another's."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations, groupby, permutations
 from operator import itemgetter
@@ -28,7 +29,8 @@ class Agreement:
     @classmethod
     def of(cls, project: Project) -> "Agreement":
         counted = reviews(project).filter(reviewer__set_aside=False, item__task__retired=False)
-        rows = counted.order_by("item", "reviewer").values_list("item", "reviewer", "blind_grade").iterator(10_000)
+        ordered = counted.order_by("item", "reviewer").values_list("item", "reviewer", "blind_grade")
+        rows: Iterator[tuple] = ordered.iterator(10_000)
         patterns = Counter(tuple(row[1:] for row in of_item) for _, of_item in groupby(rows, itemgetter(0)))
         return cls(project.top, Counter({pattern: n for pattern, n in patterns.items() if len(pattern) > 1}))
 

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 from judging.domain.disputes import LIVE
 from judging.domain.ledger import Ledger
 from judging.domain.queue import expose
+from judging.domain.states import in_order
 from judging.models import Item, Judgment, Reviewer, Ruling, State, Suggestion
 
 
@@ -34,9 +35,7 @@ def histories(editor: Reviewer, items: list[Item], *, with_grades: bool = True) 
     found, exposed = {}, []
     for item in items:
         flags, events = ledger.flags(item), []
-        for said in sorted(
-            [*ledger.judgments[item.pair], *ledger.rulings[item.pair]], key=lambda each: each.created_at
-        ):
+        for said in in_order(ledger.judgments[item.pair], ledger.rulings[item.pair]):
             who = people[said.editor_id if isinstance(said, Ruling) else said.reviewer_id]
             is_ruling = isinstance(said, Ruling)
             events.append(

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from django.db.models import F
 from django.utils import timezone
@@ -37,14 +38,15 @@ class Ledger:
         for batch in bulk.batches(pk for pk, item in self.items.items() if item.ruling_count):
             for ruling in Ruling.objects.filter(item__in=batch):
                 self.rulings[self.items[ruling.item_id].pair].append(ruling)
-        for said in (*self.judgments.values(), *self.rulings.values()):
-            said.sort(key=lambda each: (each.created_at, each.pk))
+        for by_pair in (self.judgments, self.rulings):
+            for said in by_pair.values():
+                said.sort(key=attrgetter("created_at", "pk"))
 
     @classmethod
     def around(cls, items: Iterable[Item]) -> "Ledger":
         """A ledger of these items and of the others in their pairs, all read afresh."""
         pairs = {item.pair for item in items}
-        found = []
+        found: list[Item] = []
         for batch in bulk.batches(sorted(pairs), 500):
             tasks, destinations = map(set, zip(*batch, strict=True))
             found += Item.objects.filter(task__in=tasks, destination__in=destinations)

@@ -89,7 +89,8 @@ def records(project: Project, agreement: Agreement) -> list[Record]:
     for reviewer in project.reviewers.order_by("folded_name"):
         judgments, checks, right = done.get(reviewer.pk, (0, 0, 0))
         if judgments or reviewer.member_id:
-            found.append(Record(reviewer, judgments, *leanings.get(reviewer.pk, (None, 0)), checks, right))
+            leaning, shared = leanings.get(reviewer.pk, (None, 0))
+            found.append(Record(reviewer, judgments, leaning, shared, checks, right))
     return found
 
 

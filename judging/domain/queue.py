@@ -113,7 +113,7 @@ def _next_task(reviewer: Reviewer) -> int | None:
             for pk, groups, locale, offers, is_free in rows.values_list("pk", "groups", "locale", "offers", "free")
             if offers and reviewer.is_assigned(groups, locale)
         }
-        bulk.insert([Finished(None, pk, reviewer.pk) for pk in page if pk not in free])
+        bulk.insert([Finished(task_id=pk, reviewer=reviewer) for pk in page if pk not in free])
         if found := next((pk for pk in page if free.get(pk)), None):
             return found
         taken, size = taken + len(free), min(size * 8, 2000)
@@ -134,7 +134,7 @@ def _claim(reviewer: Reviewer, items: QuerySet[Item], most: int) -> bool:
     chosen = list(items.order_by("key").values_list("pk", "key")[: max(most, 0)])
     random.Random(reviewer.name + "".join(key for _, key in chosen)).shuffle(chosen)
     expires_at = timezone.now() + LEASE
-    bulk.insert([Claim(None, pk, reviewer.pk, expires_at) for pk, _ in chosen])
+    bulk.insert([Claim(item_id=pk, reviewer=reviewer, expires_at=expires_at) for pk, _ in chosen])
     return bool(chosen)
 
 

@@ -36,7 +36,10 @@ def collect_snippets(project: Project, runs: Iterable[Run], depth: int) -> None:
                         found.add((task, text, abs(destination)))
         found -= set(Snippet.objects.filter(task__in=tasks).values_list("task", "text", "destination"))
         bulk.insert(
-            [Snippet(None, task, destination, text, items.new_key()) for task, text, destination in sorted(found)]
+            [
+                Snippet(task_id=task, destination_id=destination, text=text, key=items.new_key())
+                for task, text, destination in sorted(found)
+            ]
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from operator import attrgetter
 from typing import NamedTuple
 
 from judging.models import Item, Judgment, Ruling, State
@@ -39,7 +40,7 @@ def standing(item: Item, judgments: Sequence[Judgment], rulings: Sequence[Ruling
         state = State.DISPUTED if len(grades) > 1 else State.PARTIAL if lacking else State.SETTLED
         grade = min(grades)
     else:
-        earlier = any(each.grade is not None and each.item_id != item.pk for each in (*judgments, *rulings))
+        earlier = any(each.grade is not None and each.item_id != item.pk for each in in_order(judgments, rulings))
         state, grade = State.STALE if earlier else State.UNJUDGED, None
 
     later = [each for each in own if not own_rulings or each.created_at > own_rulings[-1].created_at]
@@ -58,5 +59,11 @@ def standing(item: Item, judgments: Sequence[Judgment], rulings: Sequence[Ruling
 def standing_flags(judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> list[Judgment | Ruling]:
     """The risk flags that nobody has taken back or cleared. They outlive changes of content and conditions."""
     cleared: datetime | None = max((each.created_at for each in rulings if each.risk is False), default=None)
-    said: list[Judgment | Ruling] = [*judgments, *rulings]
+    said = in_order(judgments, rulings)
     return [each for each in said if each.risk and (cleared is None or each.created_at > cleared)]
+
+
+def in_order(judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> list[Judgment | Ruling]:
+    """Both kinds together, oldest first."""
+    said: list[Judgment | Ruling] = [*judgments, *rulings]
+    return sorted(said, key=attrgetter("created_at"))

@@ -30,7 +30,7 @@ def left_for(reviewer: Reviewer) -> int:
 def pace(reviewer: Reviewer) -> float | None:
     """The reviewer's usual seconds per item, once a few have been timed."""
     timed = reviewer.judgments.filter(current=True, seconds__isnull=False).order_by("-id")
-    seconds = list(timed.values_list("seconds", flat=True)[:RECENT])
+    seconds = [each or 0.0 for each in timed.values_list("seconds", flat=True)[:RECENT]]
     return median(seconds) if len(seconds) >= 3 else None
 
 
