@@ -6,6 +6,7 @@ import numpy as np
 from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact
 
 from evaluation.reporting.evidence import TASK, Evidence, Named, RunFacts, TaskFacts, item_rows, matrix
 from evaluation.scoring.arrays import NO_GRADE
@@ -43,7 +44,7 @@ def gather(project: Project, tasks: list[Task], runs: Sequence[Run]) -> Evidence
         "state",
         *(Coalesce(name, NO_GRADE, output_field=Item._meta.pk) for name in ("grade", "highest")),
         "flagged",
-        Q(digest=Content.GONE),
+        Exact(F("digest"), Content.GONE),
         "held",
     )
     if len(tasks) == 1:

@@ -75,7 +75,7 @@ class _Reporter:
         measures = self._measures()
         held_up = self.sealed.waiting or self.sealed.missing
         outcome = "review" if verdict.outcome == "ship" and held_up else verdict.outcome
-        reasons = {"hold": self.words.failures, "review": self._waiting, "ship": list}[outcome]()
+        reasons = self.words.failures() if outcome == "hold" else self._waiting() if outcome == "review" else []
         return {
             "verdict": outcome,
             "summary": sentences.summary(outcome, reasons, rules.headline, measures[rules.headline]),

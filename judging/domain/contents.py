@@ -72,5 +72,9 @@ def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> 
     for doc, of_doc in anchors.items():
         for pk in of_doc.values():
             digest, read_from = readings.get(pk, (Content.GONE, None) if doc in first else NOT_FROZEN)
-            contents.append(Content(None, snapshot.pk, pk, digest, read_from, doc in held))
+            contents.append(
+                Content(
+                    snapshot_id=snapshot.pk, destination_id=pk, digest=digest, document_id=read_from, held=doc in held
+                )
+            )
     return contents

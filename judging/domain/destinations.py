@@ -68,8 +68,10 @@ class Resolver:
             if (place.url and not url) or (new_title and not title):
                 described.append(Destination(pk=pk, url=url or place.url, title=title or new_title))
         bulk.update(described, ["url", "title"])
-        new = [key for key in wanted if key not in ids]
-        bulk.insert([Destination(None, self.project.pk, *wanted[key][0], wanted[key][1]) for key in new])
+        new = {key: each for key, each in wanted.items() if key not in ids}
+        bulk.insert(
+            [Destination(project_id=self.project.pk, title=title, **place._asdict()) for place, title in new.values()]
+        )
         ids.update(((doc, anchor), pk) for pk, doc, anchor, _, _ in self._stored(new))
         return {hit: ids[place[:2]] for hit, place in places.items()}
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from tempfile import TemporaryFile
 from typing import IO
 
-from django.db.models import F, OuterRef, Q, Subquery
+from django.db.models import OuterRef, Q, Subquery
 
 from judging.domain.packs import current_tasks
 from judging.formats.tables import write_csv
@@ -74,14 +74,10 @@ def _suggestions(project: Project) -> Iterator[str]:
 
 
 def _grades_in_force(project: Project) -> Iterator[str]:
-    items = project.items.filter(current=True, grade__isnull=False).annotate(doc=F("destination__doc"))
-    rows = items.order_by("task", "doc", "destination__anchor")
-    return write_qrels(
-        (case_id, f"{doc}#{anchor}" if anchor else doc, grade)
-        for case_id, doc, anchor, grade in rows.values_list(
-            "task__case_id", "doc", "destination__anchor", "grade"
-        ).iterator(5000)
-    )
+    items = project.items.filter(current=True, grade__isnull=False)
+    place = "destination__doc", "destination__anchor"
+    rows = items.order_by("task", *place).values_list("task__case_id", *place, "grade").iterator(5000)
+    return write_qrels((case_id, f"{doc}#{anchor}" if anchor else doc, grade) for case_id, doc, anchor, grade in rows)
 
 
 def _pack(project: Project) -> Iterator[str]:

@@ -116,7 +116,7 @@ def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> i
         fresh = [each for each in batch if each.digest not in ids]
         bulk.insert(fresh)
         ids.update(stored.filter(digest__in=[each.digest for each in fresh]))
-        bulk.insert([Entry(None, snapshot.pk, each.doc, ids[each.digest]) for each in batch])
+        bulk.insert([Entry(snapshot_id=snapshot.pk, doc=each.doc, document_id=ids[each.digest]) for each in batch])
         new += len(fresh)
     return new
 

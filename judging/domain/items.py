@@ -132,7 +132,8 @@ def new_items(project: Project, tasks: dict[int, Task], documents: dict[Identity
     items = []
     for same in sorted(documents, key=lambda same: (same[0], names[same[1]], same[3])):
         task, destination, basis, digest = same
-        item = Item(None, project.pk, task, basis, destination, digest, documents[same], new_key())
+        item = Item(project_id=project.pk, task_id=task, basis=basis, destination_id=destination, digest=digest)
+        item.document_id, item.key = documents[same], new_key()
         item.needed = item.wanted = reviews_needed(project, tasks[task], item.key)
         items.append(item)
     return items

@@ -36,7 +36,7 @@ def requests_of(tasks: Iterable[Task]) -> list[tuple[int, str]]:
 
 def matching(run: Run, requests: list[tuple[int, str]], value: str = "destinations") -> list:
     """One value of the run's list for each request, or None where the run has no such list."""
-    found = {}
+    found: dict[tuple[int | None, str], object] = {}
     for batch in bulk.batches({request for _, request in requests}):
         for request, task, each in (
             run.lists.filter(request__in=batch).order_by("-id").values_list("request", "task", value)

@@ -1,6 +1,7 @@
 """Moving items to what they now stand for, after a new snapshot or a change of settings. No grade is lost."""
 
 from collections import defaultdict
+from typing import Any
 
 from django.db.models import Max
 
@@ -40,7 +41,7 @@ def bind_unfrozen(project: Project, snapshot: Snapshot | None) -> None:
             bound.append(item)
     _move(bound)
     for model in (KnownAnswer, Snippet):
-        rows = list(model.objects.filter(task__project=project, destination__by_address=True))
+        rows: list[Any] = list(model.objects.filter(task__project=project, destination__by_address=True))
         for row in rows:
             row.destination_id = moved.get(row.destination_id, row.destination_id)
         bulk.update(rows, ["destination"])
@@ -49,7 +50,7 @@ def bind_unfrozen(project: Project, snapshot: Snapshot | None) -> None:
 def digest_again(project: Project) -> None:
     """After the shown fields change: each grade stays with the version of the document that it was given on."""
     Content.objects.filter(snapshot__project=project).delete()
-    by_document = defaultdict(list)
+    by_document: dict[Any, list[Item]] = defaultdict(list)
     for item in project.items.exclude(document=None).select_related("destination"):
         by_document[item.document_id].append(item)
     changed = []

@@ -194,13 +194,14 @@ def _against_snapshot(resolver: Resolver, places: dict[Hit, Place]) -> list[str]
 
 
 def _store(run: Run, answers: dict[tuple[int | None, str], Answer], ids: dict[Hit, int]) -> None:
+    packed = {key: pack_list(map(ids.__getitem__, answer.record.hits)) for key, answer in answers.items()}
     bulk.insert(
         [
-            RankedList(None, run.pk, request, task, pack_list(map(ids.__getitem__, answer.record.hits)))
-            for (task, request), answer in answers.items()
+            RankedList(run=run, task_id=task, request=request, destinations=packed[task, request])
+            for task, request in answers
         ]
     )
-    stored = {(task, request): pk for pk, task, request in run.lists.values_list("pk", "task", "request")}
+    stored = ((pk, answers[task, request]) for pk, task, request in run.lists.values_list("pk", "task", "request"))
     bulk.insert(
-        [RawHits(None, stored[key], each.query, each.reader, each.record.hits) for key, each in answers.items()]
+        [RawHits(ranked_list_id=pk, query=each.query, reader=each.reader, hits=each.record.hits) for pk, each in stored]
     )
