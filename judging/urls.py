@@ -9,6 +9,7 @@ urlpatterns = [
     path("judge/exchange/", judge.exchange, name="exchange"),
     path("judge/left/", judge.left, name="left"),
     path("judge/postponed/", judge.postponed, name="postponed"),
+    path("judge/grid/", grid.next_grid, name="next-grid"),
     path("judge/grid/<int:task_id>/", grid.grid, name="grid"),
     path("history/", history.history, name="history"),
     path("history/reasons/", history.reasons, name="reasons"),

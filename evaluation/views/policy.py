@@ -65,7 +65,8 @@ def policy(request: HttpRequest, member: Member) -> HttpResponse:
             file = upload.cleaned_data["file"]
             announce(request, import_policy(project, file.name, file, by))
             return redirect("policy", project.slug)
-    versions, earlier = [], {}
+    versions = []
+    earlier: dict[str, Any] = {}
     for each in project.policies.all():
         changes = {key: value for key, value in each.settings.items() if earlier.get(key) != value}
         versions.append({"policy": each, "changes": sorted(changes.items())})

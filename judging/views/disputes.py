@@ -9,6 +9,7 @@ from judging.domain import disputes as deciding
 from judging.domain.history import about, histories
 from judging.domain.reviewers import reviewer_of
 from judging.models import Item, Reviewer
+from judging.views import answers
 from judging.views.rulings import RulingForm, seen_in
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role
@@ -60,6 +61,7 @@ def disputes(request: HttpRequest, member: Member) -> HttpResponse:
         "rows": [(item, said[item.pk]) for item in page],
         "chosen": chosen,
         "form": form,
+        **answers.controls(project),
         "groups": sorted({group for groups in project.tasks.values_list("groups", flat=True) for group in groups}),
         "reviewers": project.reviewers.order_by("folded_name").values_list("name", flat=True),
     }

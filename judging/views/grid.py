@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
+from judging.domain import queue
 from judging.domain.cards import brief_of
 from judging.domain.reviewers import reviewer_of
 from judging.domain.tiles import MOST_TILES, tiles_of
@@ -11,6 +12,16 @@ from judging.views import answers
 from judging.views.judge import judges
 from workbench.accounts.models import Member
 from workbench.errors import Refused
+
+
+@judges
+def next_grid(request: HttpRequest, member: Member) -> HttpResponse:
+    """The grid of the next task that has something for this reviewer."""
+    reviewer, after = reviewer_of(member), request.GET.get("after", "")
+    left_behind = [item.key for item in queue.held_by(reviewer) if str(item.task_id) == after]
+    upcoming = queue.next_items(reviewer, most=1, besides=left_behind)
+    slug = member.project.slug
+    return redirect("grid", slug, upcoming[0].task_id) if upcoming else redirect("judge", slug)
 
 
 @judges

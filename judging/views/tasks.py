@@ -1,5 +1,8 @@
 """The pack: listing and editing tasks, and adding known answers to them."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -18,18 +21,18 @@ from workbench.errors import Refused
 from workbench.forms import refusals_on
 from workbench.paging import page_of, search_text
 
-SHOWN = {
-    "": lambda task: not task.retired,
-    "critical": lambda task: task.critical and not task.retired,
-    "holdout": lambda task: task.holdout and not task.retired,
-    "bare": lambda task: not task.acceptance and not task.retired,
-    "retired": lambda task: task.retired,
+SHOWN: dict[str, tuple[str, Callable[[Task], bool]]] = {
+    "": ("Every task", lambda task: not task.retired),
+    "critical": ("Critical", lambda task: task.critical and not task.retired),
+    "holdout": ("Holdout", lambda task: task.holdout and not task.retired),
+    "bare": ("No acceptance condition", lambda task: not task.acceptance and not task.retired),
+    "retired": ("Retired", lambda task: task.retired),
 }
 
 
 @edits
 def tasks(request: HttpRequest, member: Member) -> HttpResponse:
-    words, shown = search_text(request).casefold().split(), SHOWN.get(request.GET.get("show", ""), SHOWN[""])
+    words, (_, shown) = search_text(request).casefold().split(), SHOWN.get(request.GET.get("show", ""), SHOWN[""])
     found = [
         task
         for task in member.project.tasks.order_by("id")
@@ -38,8 +41,12 @@ def tasks(request: HttpRequest, member: Member) -> HttpResponse:
             word in " ".join([task.case_id, task.acceptance, *task.queries, *task.groups]).casefold() for word in words
         )
     ]
-    packs = member.project.packs.order_by("-number")[:20]
-    return render(request, "judging/tasks.html", {"page": page_of(request, found), "packs": packs})
+    context = {
+        "page": page_of(request, found),
+        "shows": [(value, label) for value, (label, _) in SHOWN.items()],
+        "packs": member.project.packs.order_by("-number")[:20],
+    }
+    return render(request, "judging/tasks.html", context)
 
 
 @edits
@@ -58,7 +65,7 @@ def edit(request: HttpRequest, member: Member, task_id: int | None = None) -> Ht
         else:
             messages.success(request, saved)
             return redirect("tasks", project.slug)
-    context = {"task": task, "form": form, "asking": asking}
+    context: dict[str, Any] = {"task": task, "form": form, "asking": asking}
     if task:
         items = task.items.all() if task.retired else task.items.filter(LIVE)
         listed = items.select_related("destination", "document").defer("document__text", "document__html")
