@@ -1,17 +1,21 @@
-"""Writing many rows at once. The ORM's bulk methods spend most of their time compiling a statement per value."""
+"""Moving rows where speed matters. The ORM takes longer to compile a statement than the database takes to run it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime
+from functools import lru_cache, wraps
 from itertools import islice
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from django.db import connections
-from django.db.models import DateTimeField, Field, JSONField, Model
+from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
+from django.db.models.query import get_related_populators
 
 T = TypeVar("T")
 
 COPY_FROM = 50
 ANALYZE_FROM = 2000
+LONGEST_PREPARED = 30
 
 
 def batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
@@ -74,3 +78,75 @@ def _rows(objects: Sequence[Model], fields: list[Field]) -> Iterator[list[Any]]:
         for at, field in adapted:
             row[at] = field.get_db_prep_save(row[at], db)
         yield row
+
+
+def prepared(build: Callable[..., QuerySet[Any, T]]) -> Callable[..., list[T]]:
+    """Turn a function that builds a query, of models or of `values_list` rows, into one that fetches its rows.
+
+    The query is compiled once, with blanks for the positional arguments: those must be numbers, text, times or lists
+    of them, and be used only as values in lookups. Keyword arguments may shape the query in any way.
+    """
+
+    @lru_cache(maxsize=256)
+    def compiled(lengths: tuple[int | None, ...], **shape: Any) -> _Compiled:
+        blanks = [[] if length == 0 else _Blank(at, length) for at, length in enumerate(lengths)]
+        return _Compiled(build(*blanks, **shape))
+
+    @wraps(build)
+    def fetch(*values: Any, **shape: Any) -> list[T]:
+        lengths = tuple(len(value) if isinstance(value, list) else None for value in values)
+        if any(length and length > LONGEST_PREPARED for length in lengths):
+            return list(build(*values, **shape))
+        return compiled(lengths, **shape).fetch(values)
+
+    return fetch
+
+
+class _Slot(NamedTuple):
+    """Where a parameter's value is among the arguments."""
+
+    argument: int
+    place: int | None = None
+
+    def value(self, arguments: tuple[Any, ...], db: Any) -> Any:
+        value = arguments[self.argument] if self.place is None else arguments[self.argument][self.place]
+        return db.ops.adapt_datetimefield_value(value) if isinstance(value, datetime) else value
+
+
+class _Blank(Expression):
+    def __init__(self, argument: int, length: int | None) -> None:
+        super().__init__(output_field=Field())
+        self.argument, self.length = argument, length
+
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, Any]:
+        if self.length is None:
+            return "%s", [_Slot(self.argument)]
+        return f"({', '.join(['%s'] * self.length)})", [_Slot(self.argument, at) for at in range(self.length)]
+
+
+class _Compiled:
+    def __init__(self, query: QuerySet) -> None:
+        self.compiler: Any = query.query.get_compiler("default")
+        self.sql, self.parameters = self.compiler.as_sql()
+        self.converters = self.compiler.get_converters([column for column, *_ in self.compiler.select])
+        self.model = None if query.query.values_select else query.model
+        if self.model:
+            self.columns = self.compiler.klass_info["select_fields"]
+            self.names = [self.compiler.select[at][0].target.attname for at in self.columns]
+            self.related = get_related_populators(self.compiler.klass_info, self.compiler.select, "default")  # type: ignore[call-arg]
+
+    def fetch(self, arguments: tuple[Any, ...]) -> list[Any]:
+        db = connections["default"]
+        parameters = [each.value(arguments, db) if isinstance(each, _Slot) else each for each in self.parameters]
+        with db.cursor() as cursor:
+            cursor.execute(self.sql, parameters)
+            rows = self.compiler.apply_converters(cursor.fetchall(), self.converters)
+        return [self._instance(self.model, row) if self.model else tuple(row) for row in rows]
+
+    def _instance(self, model: type[Model], row: list[Any]) -> Model:
+        instance = model.from_db("default", self.names, [row[at] for at in self.columns])
+        for related in self.related:
+            related.populate(row, instance)
+        for name, at in self.compiler.annotation_col_map.items():
+            setattr(instance, name, row[at])
+        return instance

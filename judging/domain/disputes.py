@@ -6,9 +6,10 @@ from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, QuerySet
 
-from judging.domain.grading import check_reason
+from judging.domain.grading import check_grade, check_reason
 from judging.domain.ledger import Ledger
 from judging.domain.locking import bump_revision, locked
+from judging.domain.queue import expose
 from judging.models import Item, Reviewer, Ruling, State
 from workbench.accounts.models import Project
 from workbench.errors import Refused
@@ -67,8 +68,14 @@ def record_interpretations(
     editor: Reviewer, seen: Mapping[str, int], *, readings: list[tuple[str, int]], scored: int, reason: str
 ) -> None:
     """Keep each way of understanding the task with the grade that it gives. The scored one's grade is the ruling."""
-    if len(readings) < 2 or not 0 <= scored < len(readings):
+    if (
+        len(readings) < 2
+        or not all(check_reason(reading) for reading, _ in readings)
+        or not 0 <= scored < len(readings)
+    ):
         raise Refused("Give at least two interpretations, and choose the one that is scored.")
+    for _, grade in readings:
+        check_grade(editor.project, grade)
     interpretations = [
         {"reading": check_reason(reading), "grade": grade, "scored": at == scored}
         for at, (reading, grade) in enumerate(readings)
@@ -87,8 +94,7 @@ def add_rulings(editor: Reviewer, seen: Mapping[str, int], reason: str, **detail
     if not (reason := check_reason(reason)):
         raise Refused("Give a reason. It stays with the item for good.")
     with locked(project):
-        if not 0 <= (details.get("grade") or 0) <= project.top:
-            raise Refused(f"Choose a grade from 0 to {project.top}.")
+        check_grade(project, details.get("grade") or 0)
         ledger = Ledger.around(project.items.filter(key__in=seen))
         items = [item for item in ledger.items.values() if item.key in seen]
         if not items or len(items) < len(seen):
@@ -130,6 +136,8 @@ def set_check(project: Project, key: str, is_check: bool) -> None:
         item.is_check = is_check
         item.save(update_fields=["is_check"])
         Ledger.around([item]).save()
+        for editor in project.reviewers.filter(rulings__item=item, rulings__grade__isnull=False):
+            expose(editor, [item.pk])
 
 
 def queue_sizes(project: Project) -> dict[str, int]:

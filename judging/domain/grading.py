@@ -1,16 +1,19 @@
 """Storing what a reviewer says of an item."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Any
 
 from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from judging.domain.ledger import Ledger
-from judging.domain.locking import bump_revision
-from judging.domain.queue import reclaim
-from judging.models import Item, Judgment, Postponement, Reviewer
+from judging.domain.locking import bump_revision, locked
+from judging.domain.queue import postpone, reclaim
+from judging.models import Exposure, Item, Judgment, Reviewer
 from judging.models.judgment import CODES
+from workbench.accounts.models import Project
+from workbench.bulk import prepared
 from workbench.errors import Refused
 
 LONGEST_REASON = 5000
@@ -38,6 +41,11 @@ class Answer:
     seconds: float | None = None
 
 
+def check_grade(project: Project, grade: int | None) -> None:
+    if grade is None or not 0 <= grade <= project.top:
+        raise Refused(f"Choose a grade from 0 to {project.top}.")
+
+
 def check_reason(reason: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise Refused(f"A reason has at most {LONGEST_REASON:,} characters.")
@@ -47,25 +55,24 @@ def check_reason(reason: str) -> str:
 def record(reviewer: Reviewer, answer: Answer) -> None:
     """Store an answer once, however often it is sent and whether or not the reviewer still holds the item."""
     judgment = _judgment(reviewer, answer)
+    if answer.action == Action.LATER:
+        with locked(reviewer.project):
+            postpone(reviewer, _named(_pair_of(answer.item, reviewer.project_id, reviewer.pk), answer.item))
+        return
     with transaction.atomic():
         bump_revision(reviewer.project)
-        ledger = Ledger(_with_siblings(reviewer, answer.item))
-        item = next((each for each in ledger.items.values() if each.key == answer.item), None)
-        if item is None:
-            raise Refused("This item is no longer in the project.")
-        if answer.action == Action.LATER:
-            Postponement.objects.get_or_create(reviewer=reviewer, item=item)
-        elif _is_repeat(judgment, ledger.judgments[item.pair], ledger.current(item, reviewer.pk)):
+        pair = _pair_of(answer.item, reviewer.project_id, reviewer.pk)
+        ledger, item = Ledger(pair), _named(pair, answer.item)
+        reviewer.set_aside = item.aside  # A lead may have changed it while this waited for the lock.
+        current = ledger.current(item, reviewer.pk)
+        if not _is_repeat(judgment, ledger.judgments[item.pair], current):
+            ledger.add_judgment(item, judgment, exposed=item.exposed)
+            ledger.save()
+        elif answer.action != Action.UNDO or (current and current.answers):
             transaction.set_rollback(True)
             return
-        else:
-            ledger.add_judgment(item, judgment)
-            ledger.save()
         if answer.action == Action.UNDO:
-            reviewer.postponements.filter(item=item).delete()
             reclaim(reviewer, item)
-        else:
-            reviewer.claims.filter(item=item).delete()
 
 
 def _judgment(reviewer: Reviewer, answer: Answer) -> Judgment:
@@ -73,8 +80,7 @@ def _judgment(reviewer: Reviewer, answer: Answer) -> Judgment:
     if answer.action in (Action.LATER, Action.UNDO):
         return judgment
     if answer.action == Action.GRADE:
-        if answer.grade is None or not 0 <= answer.grade <= reviewer.project.top:
-            raise Refused(f"Choose a grade from 0 to {reviewer.project.top}.")
+        check_grade(reviewer.project, answer.grade)
         judgment.grade = answer.grade
     judgment.unsure, judgment.risk = answer.action == Action.UNSURE, answer.risk
     judgment.reason = check_reason(answer.reason)
@@ -86,15 +92,22 @@ def _judgment(reviewer: Reviewer, answer: Answer) -> Judgment:
     return judgment
 
 
-def _with_siblings(reviewer: Reviewer, key: str) -> Sequence[Item]:
-    return list(
-        Item.objects.raw(
-            "SELECT other.* FROM judging_item own JOIN judging_item other"
-            " ON other.task_id = own.task_id AND other.destination_id = own.destination_id"
-            ' WHERE own."key" = %s AND own.project_id = %s',
-            [key, reviewer.project_id],
-        )
+@prepared
+def _pair_of(key: str, project: int, reviewer: int) -> QuerySet[Any]:
+    """The item and the others of its pair, with what the ledger must know of the reviewer."""
+    named = Item.objects.filter(key=key, project=project)
+    return Item.objects.filter(
+        task=Subquery(named.values("task")), destination=Subquery(named.values("destination"))
+    ).annotate(
+        exposed=Exists(Exposure.objects.filter(reviewer=reviewer, item=OuterRef("pk"))),
+        aside=Exists(Reviewer.objects.filter(pk=reviewer, set_aside=True)),
     )
+
+
+def _named(pair: list[Any], key: str) -> Any:
+    if item := next((each for each in pair if each.key == key), None):
+        return item
+    raise Refused("This item is no longer in the project.")
 
 
 def _is_repeat(judgment: Judgment, said: list[Judgment], current: Judgment | None) -> bool:

@@ -45,8 +45,9 @@ def histories(editor: Reviewer, items: list[Item], *, with_grades: bool = True) 
             )
         latest = {each.model: each for each in suggestions if each.item_id == item.pk}
         found[item.pk] = History(events, list(latest.values()))
-        if with_grades and (latest or any(each.who != editor.name and each.said.grade is not None for each in events)):
-            exposed.append(item.pk)
+        graded = {each.said.item_id for each in events if each.who != editor.name and each.said.grade is not None}
+        if with_grades and (latest or graded):
+            exposed += [item.pk, *graded]
     expose(editor, exposed)
     return found
 

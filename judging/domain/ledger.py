@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 from operator import attrgetter
+from typing import Any
 
-from django.db.models import F
+from django.db import connection
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from judging.domain.states import Standing, standing, standing_flags
@@ -31,7 +33,7 @@ class Ledger:
         self._superseded: list[Judgment] = []
         self._exposed: dict[int, set[int]] = {}
         for batch in bulk.batches(self.items):
-            for judgment in Judgment.objects.filter(item__in=batch).annotate(aside=F("reviewer__set_aside")):
+            for judgment in _judgments_of(batch):
                 self.judgments[self.items[judgment.item_id].pair].append(judgment)
                 if judgment.aside:
                     self._set_aside.add(judgment.reviewer_id)
@@ -57,15 +59,22 @@ class Ledger:
         return next((each for each in mine if each.current and each.item_id == item.pk), None)
 
     def reviews(self, item: Item) -> list[Judgment]:
-        return [each for each in self._counted(item) if each.item_id == item.pk and each.blind_grade is not None]
+        own = (each for each in self._current(item) if each.item_id == item.pk)
+        return [each for each in own if each.blind_grade is not None and each.reviewer_id not in self._set_aside]
 
     def flags(self, item: Item) -> list[Judgment | Ruling]:
-        return standing_flags(self._counted(item), self.rulings.get(item.pair, ()))
+        return standing_flags(self._current(item), self.rulings.get(item.pair, ()))
 
-    def add_judgment(self, item: Item, judgment: Judgment) -> Judgment | None:
-        """Add a judgment, whose `reviewer` is loaded, and return the one that it supersedes."""
+    def add_judgment(self, item: Item, judgment: Judgment, *, exposed: bool | None = None) -> Judgment | None:
+        """Add a judgment, whose `reviewer` is loaded, and return the one that it supersedes.
+
+        A caller who knows whether the reviewer has an `Exposure` for the item can spare the query.
+        """
         earlier = self.current(item, judgment.reviewer_id)
-        informed = self._is_exposed(item, judgment.reviewer_id)
+        others = any(each.reviewer_id != judgment.reviewer_id for each in self.judgments.get(item.pair, ()))
+        informed = (others or item.ruling_count) and (
+            self._is_exposed(item, judgment.reviewer_id) if exposed is None else exposed
+        )
         judgment.blind_grade = (earlier.blind_grade if earlier else None) if informed else judgment.grade
         judgment.item_id, judgment.created_at = item.pk, self._now(item)
         if judgment.reviewer.set_aside:
@@ -87,7 +96,7 @@ class Ledger:
         changed = []
         reopened = {self.items[each.item_id].task_id for each in self._new_judgments if not each.answers}
         for item in self.items.values():
-            now = standing(item, self._counted(item), self.rulings.get(item.pair, ()))
+            now = standing(item, self._current(item), self.rulings.get(item.pair, ()), self._set_aside)
             if now != tuple(getattr(item, name) for name in Standing._fields):
                 if now.wanted and not item.wanted:
                     reopened.add(item.task_id)
@@ -98,17 +107,14 @@ class Ledger:
         bulk.insert(self._new_judgments)
         bulk.insert(self._new_rulings)
         bulk.update(changed, Standing._fields)
+        _end_claims(self._new_judgments)
         reopen(reopened)
         self._new_judgments, self._new_rulings, self._superseded = [], [], []
 
-    def _counted(self, item: Item) -> list[Judgment]:
-        said = self.judgments.get(item.pair, ())
-        return [each for each in said if each.current and each.reviewer_id not in self._set_aside]
+    def _current(self, item: Item) -> list[Judgment]:
+        return [each for each in self.judgments.get(item.pair, ()) if each.current]
 
     def _is_exposed(self, item: Item, reviewer_id: int) -> bool:
-        others = any(each.reviewer_id != reviewer_id for each in self.judgments.get(item.pair, ()))
-        if not (others or item.ruling_count):
-            return False
         if reviewer_id not in self._exposed:
             exposures = Exposure.objects.filter(reviewer=reviewer_id).values_list("item", flat=True)
             batches = bulk.batches(self.items)
@@ -119,6 +125,25 @@ class Ledger:
         """The time, but after all that was said before: states depend on the order, and servers' clocks differ."""
         lasts = (said[-1] for said in (self.judgments.get(item.pair), self.rulings.get(item.pair)) if said)
         return max([timezone.now(), *(each.created_at + timedelta(microseconds=1) for each in lasts)])
+
+
+@bulk.prepared
+def _judgments_of(items: list[int]) -> QuerySet[Any]:
+    return Judgment.objects.filter(item__in=items).annotate(aside=F("reviewer__set_aside"))
+
+
+def _end_claims(judgments: list[Judgment]) -> None:
+    answered = defaultdict(list)
+    for each in judgments:
+        if each.answers:
+            answered[each.reviewer_id].append(each.item_id)
+    for reviewer, items in answered.items():
+        for batch in bulk.batches(items):
+            with connection.cursor() as cursor:
+                blanks = ", ".join(["%s"] * len(batch))
+                cursor.execute(
+                    f"DELETE FROM judging_claim WHERE reviewer_id = %s AND item_id IN ({blanks})", [reviewer, *batch]
+                )
 
 
 def reopen(tasks: Iterable[int]) -> None:

@@ -2,7 +2,8 @@
 
 import random
 from collections.abc import Collection, Iterable
-from datetime import timedelta
+from datetime import datetime, timedelta
+from typing import Any
 
 from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
@@ -19,43 +20,51 @@ WANTED = Q(queued=True, wanted__gt=0)
 
 def held_by(reviewer: Reviewer) -> QuerySet[Item]:
     """The items that the reviewer has claimed, in the order dealt."""
-    claimed = Item.objects.filter(WANTED, claims__reviewer=reviewer, claims__expires_at__gt=timezone.now())
-    return claimed.order_by("claims__id")
+    return _held(reviewer.pk, timezone.now())
 
 
 def next_items(reviewer: Reviewer, *, most: int, besides: Collection[str] = ()) -> list[Item]:
     """The reviewer's next items, claiming another batch if they hold too few."""
-
-    def held() -> list[Item]:
-        items = held_by(reviewer).select_related("task", "destination", "document")
-        return list((items.exclude(key__in=besides) if besides else items)[:most])
-
-    items = held()
-    while len(items) < most and _claim_batch(reviewer):
-        items = held()
-    return items
+    while True:
+        items = _in_hand(reviewer.pk, timezone.now(), list(besides), most=most)
+        if len(items) == most or not _claim_batch(reviewer):
+            return items
 
 
 def open_to(reviewer: Reviewer) -> QuerySet[Item]:
     """Items that want a review which this reviewer could give, whoever holds them now."""
-    mine = {"reviewer": reviewer, "item": OuterRef("pk")}
-    return Item.objects.filter(
-        WANTED, ~Exists(Judgment.objects.filter(ANSWERED, **mine)), ~Exists(Exposure.objects.filter(**mine))
-    )
+    return _open_to(reviewer.pk).filter(project=reviewer.project_id)
+
+
+def assigned_tasks(reviewer: Reviewer) -> Q:
+    """A condition on rows that have a task."""
+    if not (reviewer.groups or reviewer.locales):
+        return Q(task__isnull=False)
+    rows = reviewer.project.tasks.values_list("pk", "groups", "locale")
+    return Q(task__in=[pk for pk, groups, locale in rows if reviewer.is_assigned(groups, locale)])
 
 
 def claim_task(reviewer: Reviewer, task: Task, most: int) -> None:
     """Claim what is free of one task, for grading side by side."""
     with locked(reviewer.project):
         _renew(reviewer)
-        if not reviewer.set_aside and reviewer.is_assigned(task.groups, task.locale):
-            _claim(reviewer, _free(reviewer).filter(task=task), most - held_by(reviewer).filter(task=task).count())
+        if _may_take(reviewer, task) and (more := most - held_by(reviewer).filter(task=task).count()) > 0:
+            _claim(reviewer, _free_in_task(reviewer.pk, timezone.now(), task.pk, most=more))
+
+
+def postpone(reviewer: Reviewer, item: Item) -> None:
+    """Leave an item to others until the reviewer asks for it again. Call it under the project's lock."""
+    Postponement.objects.get_or_create(reviewer=reviewer, item=item)
+    reviewer.claims.filter(item=item).delete()
 
 
 def reclaim(reviewer: Reviewer, item: Item) -> None:
-    """Hand an item back to the reviewer who has just undone their grade. Call it under the project's lock."""
+    """Hand an item back to the reviewer who has just undone their answer. Call it under the project's lock."""
+    reviewer.postponements.filter(item=item).delete()
     reviewer.claims.filter(item=item).delete()
-    _claim(reviewer, _free(reviewer).filter(pk=item.pk), 1)
+    Finished.objects.filter(reviewer=reviewer, task=item.task_id).delete()
+    if _may_take(reviewer, item.task):
+        _claim(reviewer, list(_free(reviewer.pk, timezone.now()).filter(pk=item.pk).values_list("pk", "key")))
 
 
 def renew(reviewer: Reviewer) -> list[str]:
@@ -89,56 +98,108 @@ def expose_all(reviewer: Reviewer, *, suggestions: bool) -> None:
     expose(reviewer, list(items.values_list("pk", flat=True)))
 
 
+def _may_take(reviewer: Reviewer, task: Task) -> bool:
+    return (
+        task.project_id == reviewer.project_id
+        and not reviewer.set_aside
+        and reviewer.is_assigned(task.groups, task.locale)
+    )
+
+
 def _claim_batch(reviewer: Reviewer) -> bool:
-    if reviewer.set_aside:
-        return False
     with locked(reviewer.project):
+        # What is noted as finished must not rest on an assignment that changed while this waited for the lock.
+        [(reviewer.set_aside, reviewer.groups, reviewer.locales)] = _terms_of(reviewer.pk)
+        if reviewer.set_aside:
+            return False
         _renew(reviewer)
         task = _next_task(reviewer)
-        return task is not None and _claim(reviewer, _free(reviewer).filter(task=task), BATCH)
+        return task is not None and _claim(reviewer, _free_in_task(reviewer.pk, timezone.now(), task, most=BATCH))
 
 
 def _next_task(reviewer: Reviewer) -> int | None:
     """The first task with a free item. Tasks with nothing for this reviewer are noted, and not looked at again."""
-    finished = Finished.objects.filter(reviewer=reviewer, task=OuterRef("pk"))
-    tasks = reviewer.project.tasks.filter(~Exists(finished)).order_by("-critical", "id").values_list("pk", flat=True)
-    of_task = {"task": OuterRef("pk")}
-    taken, size = 0, 8
-    while page := list(tasks[taken : taken + size]):
-        rows = tasks.model.objects.filter(pk__in=page).annotate(
-            offers=Exists(_offered(reviewer).filter(**of_task)), free=Exists(_free(reviewer).filter(**of_task))
-        )
+    taken, size = 0, 4
+    while page := [pk for (pk,) in _unfinished(reviewer.pk, reviewer.project_id, skip=taken, most=size)]:
         free = {
             pk: is_free
-            for pk, groups, locale, offers, is_free in rows.values_list("pk", "groups", "locale", "offers", "free")
+            for pk, groups, locale, offers, is_free in _prospects(reviewer.pk, timezone.now(), page)
             if offers and reviewer.is_assigned(groups, locale)
         }
         bulk.insert([Finished(task_id=pk, reviewer=reviewer) for pk in page if pk not in free])
         if found := next((pk for pk in page if free.get(pk)), None):
             return found
-        taken, size = taken + len(free), min(size * 8, 2000)
+        taken, size = taken + len(free), min(size * 7, 2000)
     return None
 
 
-def _offered(reviewer: Reviewer) -> QuerySet[Item]:
-    return open_to(reviewer).filter(~Exists(Postponement.objects.filter(reviewer=reviewer, item=OuterRef("pk"))))
+@bulk.prepared
+def _terms_of(reviewer: int) -> QuerySet[Reviewer, Any]:
+    return Reviewer.objects.filter(pk=reviewer).values_list("set_aside", "groups", "locales")
 
 
-def _free(reviewer: Reviewer) -> QuerySet[Item]:
-    claims = Claim.objects.filter(item=OuterRef("pk"), expires_at__gt=timezone.now())
+@bulk.prepared
+def _unfinished(reviewer: int, project: int, *, skip: int, most: int) -> QuerySet[Task, tuple[int]]:
+    finished = Finished.objects.filter(reviewer=reviewer, task=OuterRef("pk"))
+    tasks = Task.objects.filter(~Exists(finished), project=project).order_by("-critical", "id")
+    return tasks.values_list("pk")[skip : skip + most]
+
+
+@bulk.prepared
+def _prospects(reviewer: int, now: datetime, tasks: list[int]) -> QuerySet[Task, Any]:
+    """Whether each task has an item for the reviewer, and whether it has one that others leave free."""
+    offers, free = (Exists(items.filter(task=OuterRef("pk"))) for items in (_offered(reviewer), _free(reviewer, now)))
+    return Task.objects.filter(pk__in=tasks).values_list("pk", "groups", "locale", offers, free)
+
+
+@bulk.prepared
+def _free_in_task(reviewer: int, now: datetime, task: int, *, most: int) -> QuerySet[Item, tuple[int, str]]:
+    return _free(reviewer, now).filter(task=task).order_by("key").values_list("pk", "key")[:most]
+
+
+@bulk.prepared
+def _in_hand(reviewer: int, now: datetime, besides: list[str], *, most: int) -> QuerySet[Item]:
+    return _held(reviewer, now).exclude(key__in=besides).select_related("task", "destination", "document")[:most]
+
+
+def _held(reviewer: int, now: datetime) -> QuerySet[Item]:
+    return Item.objects.filter(WANTED, claims__reviewer=reviewer, claims__expires_at__gt=now).order_by("claims__id")
+
+
+def _open_to(reviewer: int) -> QuerySet[Item]:
+    mine = {"reviewer": reviewer, "item": OuterRef("pk")}
+    return Item.objects.filter(
+        WANTED, ~Exists(Judgment.objects.filter(ANSWERED, **mine)), ~Exists(Exposure.objects.filter(**mine))
+    )
+
+
+def _offered(reviewer: int) -> QuerySet[Item]:
+    return _open_to(reviewer).filter(~Exists(Postponement.objects.filter(reviewer=reviewer, item=OuterRef("pk"))))
+
+
+def _free(reviewer: int, now: datetime) -> QuerySet[Item]:
+    claims = Claim.objects.filter(item=OuterRef("pk"), expires_at__gt=now)
     holders = Subquery(claims.values(holders=Func(F("pk"), function="COUNT")))
     return _offered(reviewer).filter(~Exists(claims.filter(reviewer=reviewer)), wanted__gt=holders)
 
 
-def _claim(reviewer: Reviewer, items: QuerySet[Item], most: int) -> bool:
-    chosen = list(items.order_by("key").values_list("pk", "key")[: max(most, 0)])
+def _claim(reviewer: Reviewer, chosen: list[tuple[int, str]]) -> bool:
+    """Claim items, given by ID and key, in an order of this reviewer's own."""
     random.Random(reviewer.name + "".join(key for _, key in chosen)).shuffle(chosen)
     expires_at = timezone.now() + LEASE
-    bulk.insert([Claim(item_id=pk, reviewer=reviewer, expires_at=expires_at) for pk, _ in chosen])
+    bulk.insert([Claim(item_id=pk, reviewer_id=reviewer.pk, expires_at=expires_at) for pk, _ in chosen])
     return bool(chosen)
 
 
 def _renew(reviewer: Reviewer) -> None:
     now = timezone.now()
-    reviewer.claims.filter(Q(expires_at__lte=now) | Q(item__wanted=0) | Q(item__queued=False)).delete()
-    reviewer.claims.update(expires_at=now + LEASE)
+    claims = _claims_of(reviewer.pk)
+    if ended := [pk for pk, expires_at, queued, wanted in claims if expires_at <= now or not (queued and wanted)]:
+        Claim.objects.filter(pk__in=ended).delete()
+    if len(ended) < len(claims):
+        reviewer.claims.update(expires_at=now + LEASE)
+
+
+@bulk.prepared
+def _claims_of(reviewer: int) -> QuerySet[Claim, tuple[int, datetime, bool, int]]:
+    return Claim.objects.filter(reviewer=reviewer).values_list("pk", "expires_at", "item__queued", "item__wanted")

@@ -9,9 +9,9 @@ from judging.domain.destinations import without_markup
 from judging.domain.grading import check_reason
 from judging.domain.lists import matching, requests_of, unpack_list
 from judging.domain.locking import bump_revision, locked
-from judging.domain.queue import open_to
+from judging.domain.queue import assigned_tasks, open_to
 from judging.formats.records import Hit
-from judging.models import Item, Reviewer, Run, Snippet
+from judging.models import Item, Reviewer, Run, Snippet, Task
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.errors import Refused
@@ -23,10 +23,11 @@ def snippet_text(hit: Hit) -> str:
     return without_markup(hit.snippet)[:LONGEST]
 
 
-def collect_snippets(project: Project, runs: Iterable[Run], depth: int) -> None:
+def collect_snippets(project: Project, runs: Iterable[Run], depth: int, only: Iterable[Task] | None = None) -> None:
     """Store each distinct snippet in the runs' top results. Call it under the project's lock."""
     runs = [run for run in runs if run.has_snippets]
-    for tasks in bulk.batches(project.tasks.filter(retired=False) if runs else [], items.TASKS_AT_ONCE):
+    chosen = project.tasks.filter(retired=False) if only is None else only
+    for tasks in bulk.batches(chosen if runs else [], items.TASKS_AT_ONCE):
         requests, found = requests_of(tasks), set()
         for run in runs:
             lists = zip(requests, matching(run, requests), matching(run, requests, "raw__hits"), strict=True)
@@ -49,6 +50,7 @@ def to_check(reviewer: Reviewer) -> QuerySet[Snippet]:
     return Snippet.objects.filter(
         Exists(Item.objects.filter(queued=True, **same)),
         ~Exists(open_to(reviewer).filter(**same)),
+        assigned_tasks(reviewer),
         task__project=reviewer.project,
         checked=False,
     )

@@ -9,6 +9,7 @@ from judging.domain.disputes import add_rulings
 from judging.domain.ledger import Ledger
 from judging.domain.locking import locked
 from judging.domain.packs import change_pack
+from judging.domain.snippets import collect_snippets
 from judging.formats.records import TaskRecord
 from judging.models import Item, KnownAnswer, Reviewer, Ruling, Snippet, State, Task
 from judging.models.task import CONDITIONS
@@ -36,12 +37,15 @@ def split_task(editor: Reviewer, seen: Mapping[str, int], *, parts: list[TaskRec
             part.groups, part.critical, part.holdout = old.groups, old.critical, old.holdout
             part.volume = old.volume / len(parts)
         change_pack(project, parts, retire=[old.case_id], by=editor.name)
+        old.refresh_from_db()
         new = [project.tasks.get(case_id=name) for name in names]
         _hand_over(old, new[heir], item)
         for task in new:
             for answer in old.known_answers.all():
                 KnownAnswer.objects.create(task=task, destination_id=answer.destination_id, by=answer.by)
         items.synchronise(project, [old, *new])
+        for pool in project.pools.filter(is_open=True):
+            collect_snippets(project, pool.runs.all(), pool.depth, new)
         _carry_flags(editor, old, new)
 
 
@@ -60,7 +64,7 @@ def _carry_flags(editor: Reviewer, old: Task, new: list[Task]) -> None:
     """A flag on a disputed item may be meant for either reader, so it stands for both until an editor clears it."""
     before = Ledger(old.items.all())
     reasons = {
-        item.destination_id: " ".join(flag.reason for flag in before.flags(item))
+        item.destination_id: " ".join(flag.full_reason for flag in before.flags(item))
         for item in before.items.values()
         if item.flagged
     }

@@ -1,6 +1,6 @@
 """The one place that decides an item's state."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
@@ -23,8 +23,12 @@ class Standing(NamedTuple):
     ruling_count: int
 
 
-def standing(item: Item, judgments: Sequence[Judgment], rulings: Sequence[Ruling]) -> Standing:
-    """`judgments` are the ones that count and `rulings` all there are, oldest first, for the item's whole pair."""
+def standing(item: Item, current: Sequence[Judgment], rulings: Sequence[Ruling], set_aside: Container[int]) -> Standing:
+    """`current` are the judgments that nothing supersedes and `rulings` all there are, for the item's whole pair.
+
+    Both come oldest first. Of what the reviewers in `set_aside` said, only the risk flags count.
+    """
+    judgments = [each for each in current if each.reviewer_id not in set_aside]
     own = [each for each in judgments if each.item_id == item.pk]
     own_rulings = [each for each in rulings if each.item_id == item.pk]
     ruling = next((each for each in reversed(own_rulings) if each.grade is not None), None)
@@ -43,13 +47,14 @@ def standing(item: Item, judgments: Sequence[Judgment], rulings: Sequence[Ruling
         earlier = any(each.grade is not None and each.item_id != item.pk for each in in_order(judgments, rulings))
         state, grade = State.STALE if earlier else State.UNJUDGED, None
 
-    later = [each for each in own if not own_rulings or each.created_at > own_rulings[-1].created_at]
+    answer = next((each for each in reversed(own_rulings) if each is ruling or each.reviews), None)
+    later = [each for each in own if not answer or each.created_at > answer.created_at]
     return Standing(
         state=state.value,
         grade=grade,
         highest=max(grades) if state == State.DISPUTED else None,
         wanted=(EVERYONE if item.is_check else 0) if ruling else max(lacking, asked_for),
-        flagged=bool(standing_flags(judgments, rulings)),
+        flagged=bool(standing_flags(current, rulings)),
         unsure=not item.is_check and any(each.unsure for each in later),
         contested=bool(ruling) and not item.is_check and any(each.grade not in (None, grade) for each in later),
         ruling_count=len(own_rulings),

@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from statistics import median
 
-from django.db.models import Count, QuerySet
+from django.db.models import Exists, OuterRef, Q
 
-from judging.domain.queue import WANTED, open_to
-from judging.models import Item, Reviewer, State
-from workbench.accounts.models import Project
+from judging.domain.queue import assigned_tasks, open_to
+from judging.models import Reviewer, State
 
 RECENT = 50
 
@@ -24,7 +23,7 @@ class Waiting:
 
 
 def left_for(reviewer: Reviewer) -> int:
-    return 0 if reviewer.set_aside else _assigned(reviewer, open_to(reviewer))[0]
+    return 0 if reviewer.set_aside else open_to(reviewer).filter(assigned_tasks(reviewer)).count()
 
 
 def pace(reviewer: Reviewer) -> float | None:
@@ -35,29 +34,17 @@ def pace(reviewer: Reviewer) -> float | None:
 
 
 def waiting_for(reviewer: Reviewer) -> Waiting:
-    project: Project = reviewer.project
-    mine, elsewhere = _assigned(reviewer, open_to(reviewer))
-    postponed, _ = _assigned(reviewer, open_to(reviewer).filter(pk__in=reviewer.postponements.values("item")))
-    return Waiting(
-        postponed=postponed,
-        claimed=mine - postponed,
-        assigned_elsewhere=elsewhere,
-        another_person=project.items.filter(WANTED).exclude(state=State.SETTLED).count() - _open(reviewer),
-        editor=project.items.filter(queued=True, state=State.DISPUTED, wanted=0).count(),
-    )
-
-
-def _open(reviewer: Reviewer) -> int:
-    return open_to(reviewer).filter(task__project=reviewer.project).exclude(state=State.SETTLED).count()
-
-
-def _assigned(reviewer: Reviewer, items: QuerySet[Item]) -> tuple[int, int]:
-    """How many of the items are in tasks assigned to the reviewer, and how many are not."""
-    tasks = reviewer.project.tasks.filter(retired=False)
-    items = items.filter(task__in=tasks)
-    if not (reviewer.groups or reviewer.locales):
-        return items.count(), 0
-    counts = dict(items.values_list("task").annotate(Count("pk")))
-    rows = tasks.values_list("pk", "groups", "locale")
-    mine = sum(counts.get(pk, 0) for pk, groups, locale in rows if reviewer.is_assigned(groups, locale))
-    return mine, sum(counts.values()) - mine
+    """Each open item of an open pool is counted once."""
+    theirs, assigned = Q(Exists(open_to(reviewer).filter(pk=OuterRef("pk")))), assigned_tasks(reviewer)
+    postponed = Q(pk__in=reviewer.postponements.values("item"))
+    for_editors = Q(unsure=True) | Q(wanted=0)
+    kinds = {
+        "postponed": theirs & assigned & postponed,
+        "claimed": theirs & assigned & ~postponed,
+        "assigned_elsewhere": theirs & ~assigned,
+        "another_person": ~theirs & ~for_editors,
+        "editor": ~theirs & for_editors,
+    }
+    unsettled = Q(state__lt=State.SETTLED) | (theirs & assigned & postponed)
+    items = reviewer.project.items.filter(unsettled, queued=True)
+    return Waiting(**{name: items.filter(kind).count() for name, kind in kinds.items()})

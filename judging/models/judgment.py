@@ -21,7 +21,7 @@ class Reviewer(models.Model):
     name = models.TextField()
     folded_name = models.TextField()
     member = models.OneToOneField(Member, models.SET_NULL, null=True, related_name="reviewer")
-    # Their judgments are kept but count for nothing.
+    # Their judgments are kept but count for nothing. Their risk flags stand until an editor clears them.
     set_aside = models.BooleanField(default=False)
     # When either is given, they are offered only the tasks that match.
     groups = models.JSONField(default=list)
@@ -99,3 +99,7 @@ class Ruling(Permanent):
 
     class Meta:
         constraints = [models.CheckConstraint(condition=~Q(reason=""), name="rulings_have_reasons")]
+
+    @property
+    def full_reason(self) -> str:
+        return self.reason

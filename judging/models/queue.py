@@ -20,7 +20,7 @@ class Claim(models.Model):
 
 
 class Postponement(models.Model):
-    """A reviewer said "later". The item comes back when they have nothing else."""
+    """A reviewer said "later". The item comes back to them when they ask for it."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="+", db_index=False)
     reviewer = models.ForeignKey(Reviewer, models.CASCADE, related_name="postponements", db_index=False)

@@ -6,10 +6,12 @@ from typing import Any
 
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 
 from workbench.accounts.models import Member, Role, User
+from workbench.bulk import prepared
 
 View = Callable[..., HttpResponseBase]
 
@@ -29,10 +31,9 @@ def needs(role: Role, *, related: tuple[str, ...] = ()) -> Callable[[View], View
         @wraps(view)
         def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             user = user_of(request)
-            try:
-                member = Member.objects.select_related("project", *related).get(user=user, project__slug=slug)
-            except Member.DoesNotExist:
-                raise Http404 from None
+            member = next(iter(_memberships(user.pk, slug, related=related)), None)
+            if member is None:
+                raise Http404
             member.user = user
             request.member = member  # type: ignore[attr-defined]
             if member.role < role:
@@ -42,6 +43,11 @@ def needs(role: Role, *, related: tuple[str, ...] = ()) -> Callable[[View], View
         return _stating(role, _private(guarded))
 
     return decorate
+
+
+@prepared
+def _memberships(user: int, slug: str, *, related: tuple[str, ...]) -> QuerySet[Member]:
+    return Member.objects.select_related("project", *related).filter(user=user, project__slug=slug)
 
 
 def user_of(request: HttpRequest) -> User:
