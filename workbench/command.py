@@ -7,8 +7,6 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandParser
 
-from workbench.database import prepare
-
 
 class WorkbenchCommand(BaseCommand):
     requires_system_checks: list[str] = []
@@ -26,6 +24,8 @@ class WorkbenchCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> str | None:
         self.stderr.style_func = None  # Notes go here too, and they are not errors.
         if self.needs_database(options):
+            from workbench.database import prepare  # It loads the ORM, which `score` does without.
+
             prepare()
         return super().execute(*args, **options)
 

@@ -11,6 +11,7 @@ from django.db.models.lookups import Exact
 from evaluation.reporting.evidence import TASK, Evidence, Named, RunFacts, TaskFacts, item_rows, matrix
 from evaluation.scoring.arrays import NO_GRADE
 from judging.domain import contents
+from judging.domain.items import reachable
 from judging.domain.lists import matching, requests_of
 from judging.domain.locking import locked
 from judging.models import Content, Destination, Item, Run, Snapshot, Task
@@ -29,7 +30,7 @@ def catch_up(project: Project, snapshot: Snapshot | None) -> None:
 
 def items_on(project: Project, snapshot: Snapshot | None) -> QuerySet[Item]:
     """The items of the current pack that stand for this snapshot's content."""
-    items = Item.objects.filter(task__project=project, task__retired=False, basis=F("task__basis"))
+    items = Item.objects.filter(reachable(project), task__project=project, task__retired=False, basis=F("task__basis"))
     if snapshot is None:
         return items.annotate(held=Value(True))
     read = Q(destination__contents__snapshot=snapshot, destination__contents__digest=F("digest"))

@@ -59,7 +59,7 @@ def _holds(marked: Bools, lists: Ints) -> Bools:
 def standing_failures(pair: Pair) -> list[int]:
     queries, before, after = pair.critical_lists()
     present = ~(pair.before_missing | pair.after_missing)[queries]
-    return queries[present & ~_holds(pair.now, before) & ~_holds(pair.now, after)].tolist()
+    return queries[present & ~_holds(pair.may, before) & ~_holds(pair.may, after)].tolist()
 
 
 def lost_tasks(pair: Pair) -> list[int]:

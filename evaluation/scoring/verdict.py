@@ -21,7 +21,7 @@ class Verdict:
     outcome: str  # "ship", "hold" or "review"
     results: dict[str, str]  # for each rule, "pass", "fail" or "open"
     findings: list[Finding]  # the certain ones first
-    standing: list[int]  # critical queries that fail in both runs, on the grades in force
+    standing: list[int]  # critical queries that fail in both runs, however the open items end
     lost: list[int]  # tasks that lost their last acceptable result, on the grades in force
     difference: tuple[float, float]  # worst and best
     baseline: tuple[float, float]

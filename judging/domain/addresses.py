@@ -9,10 +9,15 @@ DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 IGNORED_PARAMETER = re.compile(r"utm_.*|gclid|fbclid|msclkid|h|_?highlight|pagefind-highlight", re.IGNORECASE)
 # Escapes of these change how a URL is cut up, so they are not the same as the bare characters.
 RESERVED_ESCAPE = re.compile(r"(%(?:2[356BF]|3[BDF]))", re.IGNORECASE)
+INDEX_PAGE = re.compile(r"(?:(?:^|/+)index\.html?)+$")
+# Most URLs are like this, and need no taking apart.
+SIMPLE = re.compile(r"https?://[a-z0-9.-]+(?:/(?!index\.htm)[\w.~-]*)*", re.ASCII)
 
 
 def split_url(url: str) -> tuple[str, str]:
     """A URL's page, in one spelling, and its anchor."""
+    if SIMPLE.fullmatch(url):
+        return url.rstrip("/"), ""
     page, _, fragment = url.partition("#")
     fragment = fragment.partition(":~:")[0]
     try:
@@ -31,7 +36,7 @@ def split_url(url: str) -> tuple[str, str]:
 
 
 def _locate(origin: str, path: str, query: str) -> str:
-    path = re.sub(r"(^|/)index\.html?$", "", _escape(path)).rstrip("/")
+    path = INDEX_PAGE.sub("", _escape(path).rstrip("/")).rstrip("/")
     kept = [_escape(pair) for pair in query.split("&") if pair and not IGNORED_PARAMETER.fullmatch(_name(pair))]
     return origin + path + (f"?{'&'.join(sorted(kept, key=_name))}" if kept else "")
 

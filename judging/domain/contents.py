@@ -9,6 +9,7 @@ from judging.domain.pages import Page
 from judging.models import Content, Destination, Document, Entry, Snapshot
 from workbench import bulk
 from workbench.accounts.models import Project
+from workbench.rows import Among, plain
 
 Reading = tuple[str, int | None]  # A content digest, and the document that it was read from.
 NOT_FROZEN: Reading = (Content.UNFROZEN, None)
@@ -45,19 +46,19 @@ def read(project: Project, snapshot: Snapshot | None, destinations: Iterable[int
         return dict.fromkeys(destinations, NOT_FROZEN)
     readings: dict[int, Reading] = {}
     for batch in bulk.batches(destinations):
-        known = snapshot.contents.filter(destination__in=batch).values_list("destination", "digest", "document")
+        known = snapshot.contents.filter(Among("destination", batch)).values_list("destination", "digest", "document")
         readings.update((destination, (digest, document)) for destination, digest, document in known)
-        new = _work_out(project, snapshot, [each for each in batch if each not in readings])
-        bulk.insert(new)
-        readings.update((each.destination_id, (each.digest, each.document_id)) for each in new)
+        if unread := [each for each in batch if each not in readings]:
+            bulk.insert(new := _work_out(project, snapshot, unread))
+            readings.update((each.destination_id, (each.digest, each.document_id)) for each in new)
     return readings
 
 
 def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> list[Content]:
     anchors: dict[str, dict[str, int]] = defaultdict(dict)
-    for pk, doc, anchor in Destination.objects.filter(pk__in=destinations).values_list("pk", "doc", "anchor"):
+    for pk, doc, anchor in Destination.objects.filter(Among("pk", destinations)).values_list("pk", "doc", "anchor"):
         anchors[doc][anchor] = pk
-    held = dict(snapshot.entries.filter(doc__in=anchors).values_list("doc", "document"))
+    held = dict(snapshot.entries.filter(Among("doc", anchors)).values_list("doc", "document"))
     # For the rest, the first snapshot to hold them: an earlier one lost them, a later one is what their grades bind to.
     others = list(project.snapshots.exclude(pk=snapshot.pk).values_list("pk", flat=True))
     elsewhere = Entry.objects.filter(snapshot__in=others, doc__in=anchors.keys() - held.keys()).order_by("-snapshot")
@@ -65,7 +66,9 @@ def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> 
     later = {doc: document for doc, (other, document) in first.items() if other > snapshot.pk}
 
     readings: dict[int, Reading] = {}
-    for document in Document.objects.filter(pk__in=(held | later).values()).iterator(200):
+    documents = Document.objects.filter(Among("pk", (held | later).values()))
+    for values in documents.values("id", "doc", "own_title", "fields", "text", "html").iterator(200):
+        document = plain(Document)(**values)
         for anchor, digest in digests(project, document, anchors[document.doc]).items():
             readings[anchors[document.doc][anchor]] = digest, document.pk
     contents = []
@@ -73,7 +76,7 @@ def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> 
         for pk in of_doc.values():
             digest, read_from = readings.get(pk, (Content.GONE, None) if doc in first else NOT_FROZEN)
             contents.append(
-                Content(
+                plain(Content)(
                     snapshot_id=snapshot.pk, destination_id=pk, digest=digest, document_id=read_from, held=doc in held
                 )
             )

@@ -13,6 +13,7 @@ from judging.models import Destination, Snapshot
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.errors import BadFile
+from workbench.rows import Among, plain
 from workbench.wording import some
 
 LONGEST_ID, LONGEST_ANCHOR = 2000, 500  # Bytes. Together they must fit an entry of a PostgreSQL index.
@@ -27,6 +28,9 @@ class Place(NamedTuple):
     url: str = ""
 
 
+NOT_WANTED = Place("", ""), ""
+
+
 def without_markup(text: str) -> str:
     return " ".join(html.unescape(ENGINE_MARKUP.sub("", text)).split())
 
@@ -34,8 +38,9 @@ def without_markup(text: str) -> str:
 class Resolver:
     """Finds destinations for results made on one snapshot. Call it under the project's lock."""
 
-    def __init__(self, project: Project, snapshot: Snapshot | None) -> None:
+    def __init__(self, project: Project, snapshot: Snapshot | None, *, keep_anchors: bool = False) -> None:
         self.project, self.snapshot = project, snapshot
+        self.keep_anchors = keep_anchors or not project.ignore_anchors
         self.equivalent = Equivalents(project.equivalent_urls)
 
     def place(self, hit: Hit, line: int | None = None) -> Place:
@@ -43,12 +48,12 @@ class Resolver:
         if hit.url:
             address, fragment = split_url(hit.url)
             address, anchor = self.equivalent(address), anchor or fragment.replace("\0", "")
-        if not doc:
-            # A snapshot of sections gives each its own URL, anchor and all.
-            if anchor and (doc := self._document_at(f"{address}#{anchor}", line)):
-                anchor = ""
-            doc = doc or self._document_at(address, line)
-        place = Place(doc or address, "" if self.project.ignore_anchors else anchor, not doc, address)
+        # A snapshot of sections gives each its own URL, anchor and all.
+        if address and anchor and (sections := self._documents_at(f"{address}#{anchor}")):
+            doc = doc or self._document_at(f"{address}#{anchor}", line)
+            anchor = "" if doc in sections else anchor
+        doc = doc or self._document_at(address, line)
+        place = Place(doc or address, anchor if self.keep_anchors else "", not doc, address)
         if hit.url and (len(place.doc.encode()) > LONGEST_ID or len(place.anchor.encode()) > LONGEST_ANCHOR):
             limits = f"{LONGEST_ID:,} bytes once escaped, or its anchor over {LONGEST_ANCHOR}"
             raise BadFile(f"the URL {some([hit.url])} is over {limits}", line)
@@ -64,13 +69,16 @@ class Resolver:
         described = []
         for pk, doc, anchor, url, title in self._stored(wanted):
             ids[doc, anchor] = pk
-            place, new_title = wanted.get((doc, anchor), (Place("", ""), ""))
+            place, new_title = wanted.get((doc, anchor), NOT_WANTED)
             if (place.url and not url) or (new_title and not title):
-                described.append(Destination(pk=pk, url=url or place.url, title=title or new_title))
+                described.append(plain(Destination)(id=pk, url=url or place.url, title=title or new_title))
         bulk.update(described, ["url", "title"])
         new = {key: each for key, each in wanted.items() if key not in ids}
         bulk.insert(
-            [Destination(project_id=self.project.pk, title=title, **place._asdict()) for place, title in new.values()]
+            [
+                plain(Destination)(project_id=self.project.pk, title=title, **place._asdict())
+                for place, title in new.values()
+            ]
         )
         ids.update(((doc, anchor), pk) for pk, doc, anchor, _, _ in self._stored(new))
         return {hit: ids[place[:2]] for hit, place in places.items()}
@@ -80,16 +88,19 @@ class Resolver:
         docs = {place.doc for place in places} if self.snapshot else set()
         for batch in bulk.batches(list(docs)):
             assert self.snapshot
-            docs.difference_update(self.snapshot.entries.filter(doc__in=batch).values_list("doc", flat=True))
+            docs.difference_update(self.snapshot.entries.filter(Among("doc", batch)).values_list("doc", flat=True))
         return docs
 
     def _stored(self, keys: Iterable[tuple[str, str]]) -> Iterable[tuple[int, str, str, str, str]]:
         stored = Destination.objects.filter(project=self.project)
         for batch in bulk.batches({doc for doc, _ in keys}):
-            yield from stored.filter(doc__in=batch).values_list("pk", "doc", "anchor", "url", "title")
+            yield from stored.filter(Among("doc", batch)).values_list("pk", "doc", "anchor", "url", "title")
+
+    def _documents_at(self, address: str) -> set[str]:
+        return self._here.get(address) or self._elsewhere.get(address) or set()
 
     def _document_at(self, address: str, line: int | None) -> str:
-        docs = self._here.get(address) or self._elsewhere.get(address) or {""}
+        docs = self._documents_at(address) or {""}
         if len(docs) > 1:
             cause = f"'{address}' is the URL of several documents ({some(sorted(docs))}). Add a 'doc' column"
             raise BadFile(cause, line)

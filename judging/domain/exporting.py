@@ -7,6 +7,7 @@ from typing import IO
 from django.db.models import OuterRef, Q, Subquery
 
 from judging.domain.packs import current_tasks
+from judging.formats.cells import write_labels
 from judging.formats.tables import write_csv
 from judging.formats.trec import write_qrels
 from judging.models import Judgment, Ruling, Suggestion
@@ -83,7 +84,7 @@ def _grades_in_force(project: Project) -> Iterator[str]:
 def _pack(project: Project) -> Iterator[str]:
     details = ("acceptance", *READER_CONDITIONS, "critical", "holdout", "volume")
     rows = (
-        (task.case_id, query, "; ".join(task.groups), *task.values(details).values())
+        (task.case_id, query, write_labels(task.groups), *task.values(details).values())
         for task in current_tasks(project)
         for query in task.queries
     )

@@ -13,8 +13,8 @@ from judging.domain import contents
 from judging.domain.addresses import is_web_url, split_url
 from judging.domain.items import synchronise
 from judging.domain.locking import bump_revision, locked
+from judging.domain.nesting import shallow_page
 from judging.domain.outcome import Outcome
-from judging.domain.pages import Page
 from judging.domain.rebinding import bind_unfrozen
 from judging.domain.runs import resolve_again
 from judging.formats.records import DocumentRecord
@@ -22,9 +22,10 @@ from judging.models import Document, Entry, Snapshot, State
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.errors import Refused
+from workbench.rows import Among, plain
 from workbench.wording import count, some
 
-TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+")
+TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+|:\s+")
 LONGEST_NAME = 100
 
 
@@ -71,10 +72,10 @@ def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Documen
     """The slow part, which needs no lock."""
     documents = []
     for record in records:
-        page = Page(record.html) if record.html else None
+        page = shallow_page(record) if record.html else None
         url = record.url or (record.id if is_web_url(record.id) else "")
         documents.append(
-            Document(
+            plain(Document)(
                 project_id=project.pk,
                 doc=record.id,
                 url=url,
@@ -112,11 +113,13 @@ def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> i
     """Store the documents that no snapshot holds yet, and return how many those are."""
     stored, new = project.document_set.values_list("digest", "pk"), 0
     for batch in bulk.batches(documents):
-        ids = dict(stored.filter(digest__in=[each.digest for each in batch]))
+        ids = dict(stored.filter(Among("digest", [each.digest for each in batch])))
         fresh = [each for each in batch if each.digest not in ids]
         bulk.insert(fresh)
-        ids.update(stored.filter(digest__in=[each.digest for each in fresh]))
-        bulk.insert([Entry(snapshot_id=snapshot.pk, doc=each.doc, document_id=ids[each.digest]) for each in batch])
+        ids.update(stored.filter(Among("digest", [each.digest for each in fresh])))
+        bulk.insert(
+            [plain(Entry)(snapshot_id=snapshot.pk, doc=each.doc, document_id=ids[each.digest]) for each in batch]
+        )
         new += len(fresh)
     return new
 

@@ -19,6 +19,7 @@ from judging.formats.records import Hit, JudgmentRecord, TaskRecord
 from judging.models import Import, Item, Judgment, Reviewer, Ruling, Suggestion, Task
 from workbench import bulk
 from workbench.errors import BadFile, Refused
+from workbench.rows import plain
 from workbench.wording import count, some
 
 
@@ -70,8 +71,10 @@ def import_grades(
         results: Counter[str] = Counter()
         for batch in bulk.batches(by_task, items.TASKS_AT_ONCE):
             pairs = {pair for task in batch for pair, _ in by_task[task]}
-            found = items.items_for(project, resolver.snapshot, {task.pk: task for task in batch}, pairs)
-            ledger = Ledger(Item.objects.filter(task__in=batch))
+            of_batch = {task.pk: task for task in batch}
+            chosen = items.add_items(project, resolver.snapshot, of_batch, pairs)
+            ledger = Ledger(items.items_of(of_batch))
+            found = {item.pair: item for item in ledger.items.values() if items.identity(item) in chosen}
             store.begin(batch if suggested else [])
             results.update(add(ledger, found[pair], row) for task in batch for (pair, _), row in by_task[task].items())
             ledger.save()
@@ -165,6 +168,8 @@ class _Store:
         self.suggestions: list[Suggestion] = []
         earlier = Suggestion.objects.filter(item__task__in=tasks).order_by("id")
         self.suggested = {(item, model): grade for item, model, grade in earlier.values_list("item", "model", "grade")}
+        replayed = earlier.filter(source__in=self.same_file)
+        self.suggested_before = set(replayed.values_list("item__task", "item__destination", "model"))
 
     def judge(self, ledger: Ledger, item: Item, row: Row) -> str:
         reviewer, record = self.reviewers[row.name], row.record
@@ -174,7 +179,7 @@ class _Store:
             # A file that cannot speak of flags or reasons takes none back.
             if record.risk is None and any(flag is earlier for flag in ledger.flags(item)):
                 judgment.risk, judgment.reason = True, earlier.full_reason
-            elif record.reason is None and row.grade == earlier.grade:
+            elif record.reason is None and row.grade == earlier.grade and record.risk in (None, earlier.risk):
                 return "known"
             if row.grade is None:
                 judgment.grade = earlier.grade
@@ -199,11 +204,12 @@ class _Store:
 
     def suggest(self, ledger: Ledger, item: Item, row: Row) -> str:
         earlier = self.suggested.get((item.pk, row.name))
-        if row.grade is None or earlier == row.grade:
+        on_other_content = earlier is None and (*item.pair, row.name) in self.suggested_before
+        if row.grade is None or earlier == row.grade or on_other_content:
             return "known"
         reason = row.record.reason or ""
         self.suggestions.append(
-            Suggestion(item=item, model=row.name, grade=row.grade, reason=reason, source=self.source)
+            plain(Suggestion)(item_id=item.pk, model=row.name, grade=row.grade, reason=reason, source_id=self.source.pk)
         )
         return "new" if earlier is None else "superseding"
 

@@ -2,7 +2,8 @@
 
 import secrets
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import starmap
 
 from django.db.models import Exists, OuterRef, Q
 
@@ -24,6 +25,7 @@ from judging.models import (
 )
 from workbench import bulk
 from workbench.accounts.models import Project
+from workbench.rows import Among, plain
 
 Identity = tuple[int, int, int, str]  # Task, destination, basis and digest: what makes an item itself.
 TASKS_AT_ONCE = 250
@@ -38,8 +40,18 @@ def reviews_needed(project: Project, task: Task, key: str) -> int:
     return max(needed, project.reviews + (int(key, 16) % 100 < project.extra_review_percent))
 
 
+def reachable(project: Project) -> Q:
+    """While anchors are ignored no result leads to a section, so a section's grade is kept but counts for nothing."""
+    return Q(destination__anchor="") if project.ignore_anchors else Q()
+
+
 def identity(item: Item) -> Identity:
     return item.task_id, item.destination_id, item.basis, item.digest
+
+
+def items_of(tasks: Iterable[int]) -> Iterator[Item]:
+    """Stand-ins for every item of these tasks."""
+    return starmap(plain(Item), Item.objects.filter(task__in=tasks).values_list())
 
 
 def synchronise(project: Project, tasks: Iterable[Task] | None = None) -> int:
@@ -62,10 +74,11 @@ def _synchronise(project: Project, batch: list[Task], runs: dict[Run, tuple[int,
         *(Exists(model.objects.filter(item=OuterRef("pk"))) for model in (Judgment, Ruling, Suggestion)),
         _connector="OR",
     )
-    stored = {identity(item): item for item in Item.objects.filter(task__in=tasks).annotate(judged=said)}
-    judged = {item.pair for item in stored.values() if item.judged and not tasks[item.task_id].retired}
+    stored = {identity(item): item for item in items_of(tasks)}
+    counted = Item.objects.filter(said, reachable(project), task__in=tasks, task__retired=False)
+    judged = set(counted.values_list("task", "destination"))
 
-    pooled = _pooled([task for task in batch if not task.retired], runs, newest)
+    pooled = _pooled(project, [task for task in batch if not task.retired], runs, newest)
     everywhere = {destination for pairs in (judged, *pooled.values()) for _, destination in pairs}
     today = contents.read(project, newest, everywhere)
     wanted: dict[Identity, tuple[bool, int | None]] = {}
@@ -83,7 +96,6 @@ def _synchronise(project: Project, batch: list[Task], runs: dict[Run, tuple[int,
             if queued or not wanted.get(same, (False,))[0]:
                 wanted[same] = queued, document
 
-    fields = ("current", "queued", "needed", "document_id")
     new = new_items(project, tasks, {same: wanted[same][1] for same in wanted if same not in stored})
     changed, to_restate, reopened = [], [item for item in new if item.pair in judged], set()
     for item in (*stored.values(), *new):
@@ -91,23 +103,23 @@ def _synchronise(project: Project, batch: list[Task], runs: dict[Run, tuple[int,
         queued, document = wanted.get(same, (False, item.document_id))
         current = same in wanted and item.digest == today[item.destination_id][0]
         values = current, queued, reviews_needed(project, tasks[item.task_id], item.key), document
-        if values != tuple(getattr(item, name) for name in fields):
+        if values != (item.current, item.queued, item.needed, item.document_id):
             if queued and not item.queued:
                 reopened.add(item.task_id)
             if values[2] != item.needed:
                 to_restate.append(item)
-            item.__dict__.update(zip(fields, values, strict=True))
+            item.current, item.queued, item.needed, item.document_id = values
             if item.pk:
                 changed.append(item)
     bulk.insert(new)
-    bulk.update(changed, fields)
+    bulk.update(changed, ["current", "queued", "needed", "document"])
     Ledger.around(to_restate).save()
     reopen(reopened)
     return len(new)
 
 
 def _pooled(
-    tasks: list[Task], runs: dict[Run, tuple[int, int]], newest: Snapshot | None
+    project: Project, tasks: list[Task], runs: dict[Run, tuple[int, int]], newest: Snapshot | None
 ) -> dict[Snapshot | None, dict[Pair, bool]]:
     """For each snapshot, the results that pools hold and whether an open pool does."""
     pooled: dict[Snapshot | None, dict[Pair, bool]] = defaultdict(dict)
@@ -118,7 +130,7 @@ def _pooled(
             for rank, destination in enumerate(unpack_list(packed or b"", depth)):
                 if destination > 0 and not pairs.get((task, destination)):
                     pairs[task, destination] = rank < open_depth
-    for pair in KnownAnswer.objects.filter(task__in=tasks).values_list("task", "destination"):
+    for pair in KnownAnswer.objects.filter(reachable(project), task__in=tasks).values_list("task", "destination"):
         pooled[newest][pair] = True
     return pooled
 
@@ -127,25 +139,22 @@ def new_items(project: Project, tasks: dict[int, Task], documents: dict[Identity
     """Unsaved items, in an order that owes nothing to any ranker's."""
     names = {}
     for batch in bulk.batches({same[1] for same in documents}):
-        rows = Destination.objects.filter(pk__in=batch).values_list("pk", "doc", "anchor")
+        rows = Destination.objects.filter(Among("pk", batch)).values_list("pk", "doc", "anchor")
         names.update({pk: (doc, anchor) for pk, doc, anchor in rows})
     items = []
     for same in sorted(documents, key=lambda same: (same[0], names[same[1]], same[3])):
         task, destination, basis, digest = same
-        item = Item(project_id=project.pk, task_id=task, basis=basis, destination_id=destination, digest=digest)
+        item = plain(Item)(project_id=project.pk, task_id=task, basis=basis, destination_id=destination, digest=digest)
         item.document_id, item.key = documents[same], new_key()
         item.needed = item.wanted = reviews_needed(project, tasks[task], item.key)
         items.append(item)
     return items
 
 
-def items_for(
-    project: Project, snapshot: Snapshot | None, tasks: dict[int, Task], pairs: set[Pair]
-) -> dict[Pair, Item]:
-    """The item of each pair on this snapshot, created if need be. `synchronise` its tasks afterwards."""
+def add_items(project: Project, snapshot: Snapshot | None, tasks: dict[int, Task], pairs: set[Pair]) -> set[Identity]:
+    """Name the item of each pair on this snapshot, created if need be. `synchronise` its tasks afterwards."""
     readings = contents.read(project, snapshot, {destination for _, destination in pairs})
     documents = {(task, each, tasks[task].basis, readings[each][0]): readings[each][1] for task, each in pairs}
-    of_tasks = Item.objects.filter(task__in={task for task, _ in pairs})
-    stored = set(of_tasks.values_list("task", "destination", "basis", "digest"))
+    stored = set(Item.objects.filter(task__in=tasks).values_list("task", "destination", "basis", "digest"))
     bulk.insert(new_items(project, tasks, {same: documents[same] for same in documents if same not in stored}))
-    return {item.pair: item for item in of_tasks if identity(item) in documents}
+    return set(documents)

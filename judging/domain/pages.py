@@ -10,6 +10,7 @@ BLOCKS = frozenset(
 ) | {"dt", "figcaption", "figure", "header", "hr", "li", "main", "ol", "p", "pre", "section", "summary", "table"} | {
     "td", "th", "tr", "ul"
 }  # fmt: skip
+CONTAINERS = BLOCKS - {*HEADINGS, "dt", "p", "li", "td", "th"}
 UNSEEN = "script, style, noscript, template, iframe, object, svg, [hidden]:not([hidden=until-found])"
 MENUS = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], footer:not(blockquote > footer), "
@@ -78,9 +79,9 @@ class Page:
         return list(found.values())
 
     def text(self, anchor: str = "") -> str:
-        """The visible text of the section, or of the main content if there is no such anchor."""
+        """The visible text of the section, or of the main content if the anchor leads to no text."""
         self._spaced  # noqa: B018
-        return " ".join("".join(_text(node) for node in self.section(anchor) or [self.main]).split())
+        return " ".join("".join(map(_text, self.section(anchor))).split() or _text(self.main).split())
 
     @cached_property
     def _spaced(self) -> None:
@@ -92,7 +93,7 @@ class Page:
     def _start(self, node: LexborNode) -> LexborNode:
         """From the element that carries an anchor to the one that opens its section."""
         while node.tag not in BLOCKS and self._inside(node) and (parent := node.parent) is not None:
-            if not _has_text(node) and parent.tag not in (*HEADINGS, "dt", "p", "li", "td", "th"):
+            if not _has_text(node) and parent.tag in CONTAINERS:
                 break
             if _has_text(node) and _heading_level(node):
                 break

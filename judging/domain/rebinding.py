@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import Max
+from django.db.models import Max, Q
 
 from judging.domain import contents
 from judging.domain.destinations import Resolver
@@ -12,7 +12,6 @@ from judging.domain.ledger import restate
 from judging.formats.records import Hit
 from judging.models import (
     Content,
-    Destination,
     Document,
     Exposure,
     Item,
@@ -41,10 +40,11 @@ def bind_unfrozen(project: Project, snapshot: Snapshot | None) -> None:
             bound.append(item)
     _move(bound)
     for model in (KnownAnswer, Snippet):
-        rows: list[Any] = list(model.objects.filter(task__project=project, destination__by_address=True))
-        for row in rows:
-            row.destination_id = moved.get(row.destination_id, row.destination_id)
-        bulk.update(rows, ["destination"])
+        for batch in bulk.batches(moved):
+            rows: list[Any] = list(model.objects.filter(task__project=project, destination__in=batch))
+            for row in rows:
+                row.destination_id = moved[row.destination_id]
+            bulk.update(rows, ["destination"])
 
 
 def digest_again(project: Project) -> None:
@@ -66,16 +66,15 @@ def digest_again(project: Project) -> None:
 
 
 def _matched_addresses(project: Project, snapshot: Snapshot | None) -> dict[int, int]:
-    """The destination that each bare address now resolves to, where that is another."""
-    resolver = Resolver(project, snapshot)
-    unmatched = Destination.objects.filter(project=project, by_address=True).values_list("pk", "doc", "anchor")
-    hits = {pk: Hit(url=doc, anchor=anchor) for pk, doc, anchor in unmatched}
-    places = {hit: resolver.place(hit) for hit in hits.values()}
+    """The destination that each bare address or link to a section now resolves to, where that is another."""
     # Ignoring anchors does not turn a grade for a section into one for its page.
-    kept = {
-        hit: place._replace(anchor=hit.anchor) if project.ignore_anchors else place for hit, place in places.items()
+    resolver = Resolver(project, snapshot, keep_anchors=True)
+    loose = project.destination_set.filter(Q(by_address=True) | ~(Q(url="") | Q(anchor="")))
+    hits = {
+        each.pk: Hit("", each.doc, each.anchor) if each.by_address else Hit(each.doc, each.url, each.anchor)
+        for each in loose
     }
-    ids = resolver.destinations(kept)
+    ids = resolver.destinations({hit: resolver.place(hit) for hit in hits.values()})
     return {pk: ids[hit] for pk, hit in hits.items() if ids[hit] != pk}
 
 

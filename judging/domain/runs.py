@@ -94,7 +94,7 @@ def add_run(
             version=project.runs.filter(name=name).count() + 1,
             snapshot=resolver.snapshot,
             settings=settings or {},
-            has_urls=any(not hit.doc for hit in places),
+            has_urls=any(hit.url for hit in places),
             has_snippets=any(hit.snippet for hit in places),
         )
         _store(run, answers, resolver.destinations(places))

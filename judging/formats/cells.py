@@ -84,6 +84,11 @@ def read_labels(cell: str, line: int) -> list[str]:
     return list(dict.fromkeys(labels))
 
 
+def write_labels(labels: list[str]) -> str:
+    joined = "; ".join(labels)
+    return json.dumps(labels, ensure_ascii=False) if re.search(r"[;|\[]", "".join(labels)) else joined
+
+
 def read_filters(cell: str, line: int) -> str:
     """Free text as it stands, and a JSON object in one spelling, so that equal filters make equal requests."""
     filters = _json_in(cell, "{", line)

@@ -7,6 +7,8 @@ WORKBOOK_BYTES = 500_000_000
 SHEET_CELLS = 20_000_000
 CELL_BYTES = 10_000_000
 JSON_DEPTH = 32
+HTML_DEPTH = 256
+HTML_UNCLOSED = 10_000
 
 # Values that go into a database index are limited in bytes, since its entries are.
 BYTES = {"id": 2_000, "doc": 2_000, "url": 2_000, "anchor": 500}
