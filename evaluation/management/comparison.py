@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from evaluation.domain import comparing
+from evaluation.domain.policies import find_policy
 from evaluation.reporting.report import Report
 from evaluation.scoring.measures import Measure
 from judging.domain.runs import find_run
@@ -23,8 +24,11 @@ class ComparisonCommand(WorkbenchCommand):
         parser.add_argument("--json", action="store_true")
 
     def report(self, options: dict[str, Any], measures: Sequence[str] = ()) -> Report:
-        for name in measures:
-            Measure.parse(name)  # A typing error must not begin a comparison.
         project = find_project(options["slug"])
+        # A typing error must not begin a comparison, which would fix its policy.
+        for name in measures:
+            Measure.parse(name)
+        if options["policy"] not in ("", "latest"):
+            find_policy(project, options["policy"])
         comparison = comparing.begin(project, *(find_run(project, options[side]) for side in ("baseline", "candidate")))
         return comparing.report(comparison, measures, options["policy"])

@@ -64,6 +64,8 @@ class Command(WorkbenchCommand):
         project, path = find_project(slug), Path(file)
         if kind in IN_FOLDER and (path / IN_FOLDER[kind]).is_file():
             path /= IN_FOLDER[kind]
+        if path.is_dir():
+            raise Refused(f"{path} is a folder, and not a BEIR data set. Name a file in it.")
         with nullcontext(sys.stdin.buffer) if file == "-" else path.open("rb") as stream:
             if kind == "policy":
                 from evaluation.domain.policies import import_policy  # It loads NumPy, which no other kind needs.
