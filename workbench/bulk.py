@@ -89,7 +89,7 @@ def prepared(build: Callable[..., QuerySet[Any, T]]) -> Callable[..., list[T]]:
 
     @lru_cache(maxsize=256)
     def compiled(lengths: tuple[int | None, ...], **shape: Any) -> _Compiled:
-        blanks = [[] if length == 0 else _Blank(at, length) for at, length in enumerate(lengths)]
+        blanks: list[Any] = [[] if length == 0 else _Blank(at, length) for at, length in enumerate(lengths)]
         return _Compiled(build(*blanks, **shape))
 
     @wraps(build)

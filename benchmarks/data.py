@@ -1,0 +1,43 @@
+"""Seeded input files. The words and the grades are random numbers."""
+
+import json
+import random
+from collections.abc import Iterator
+
+DEPTH = 100
+DOCUMENT_BYTES = 2000
+
+
+def corpus(documents: int) -> Iterator[str]:
+    """Documents of 2 KB. One in four is an HTML page, which a card has to parse and sanitise."""
+    chance = random.Random(1)
+    words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 8))) for _ in range(5000)]
+    paragraphs = [" ".join(chance.choices(words, k=200))[: DOCUMENT_BYTES // 4] for _ in range(5000)]
+    for n in range(documents):
+        title, parts = " ".join(chance.choices(words, k=4)), chance.choices(paragraphs, k=4)
+        page = f"<main><h1>{title}</h1>{''.join(f'<p>{part}</p>' for part in parts)}</main>"
+        body = {"text": "\n\n".join(parts)} if n % 4 else {"html": page}
+        yield json.dumps({"id": f"d{n}", "title": title, **body})
+
+
+def pack(tasks: int) -> Iterator[str]:
+    yield "task,query,acceptance"
+    yield from (f"t{n},query number {n},The reader can finish task {n}." for n in range(tasks))
+
+
+def results(task: int, documents: int) -> list[int]:
+    return random.Random(task).sample(range(documents), DEPTH)
+
+
+def run(tasks: int, documents: int) -> Iterator[str]:
+    for task in range(tasks):
+        for rank, document in enumerate(results(task, documents), 1):
+            yield f"t{task} Q0 d{document} {rank} {DEPTH - rank} base"
+
+
+def judgments(tasks: int, documents: int, reviewers: list[str]) -> Iterator[str]:
+    chance = random.Random(2)
+    yield "task,doc,grade,reviewer"
+    for task in range(tasks):
+        for document in results(task, documents):
+            yield from (f"t{task},d{document},{chance.randrange(3)},{name}" for name in reviewers)
