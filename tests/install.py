@@ -32,7 +32,8 @@ def new_database(server_url):
 class Install:
     def __init__(self, home, database_url=""):
         self.home, self.database_url, self.servers = Path(home), database_url, []
-        self.environment = os.environ | {"WORKBENCH_HOME": str(home), "DATABASE_URL": database_url}
+        own = {"WORKBENCH_HOME": str(home), "DATABASE_URL": database_url, "PYTHONUNBUFFERED": ""}
+        self.environment = os.environ | own
         if database_url:
             self.run("migrate")
 
