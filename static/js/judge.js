@@ -41,7 +41,7 @@ function show({ withBreak = false } = {}) {
   const newTask = onStage && onStage.task !== card.task;
   onStage = card;
   stage.replaceChildren(card.node);
-  form.elements.item.value = card.key;
+  form.elements.namedItem("item").value = card.key;
   answer.fill(form, card.draft ?? card.answer ?? undefined);
   reader.open();
   shownAt = performance.now();
