@@ -7,6 +7,7 @@ from itertools import islice
 from operator import attrgetter
 from typing import Any, NamedTuple, TypeVar
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connections
 from django.db.models import DateTimeField, Expression, Field, JSONField, Model, QuerySet
 from django.db.models.query import get_related_populators
@@ -97,7 +98,10 @@ def prepared(build: Callable[..., QuerySet[Any, T]]) -> Callable[..., list[T]]:
         lengths = tuple(len(value) if isinstance(value, list) else None for value in values)
         if any(length and length > LONGEST_PREPARED for length in lengths):
             return list(build(*values, **shape))
-        return compiled(lengths, **shape).fetch(values)
+        try:
+            return compiled(lengths, **shape).fetch(values)
+        except EmptyResultSet:
+            return []
 
     return fetch
 

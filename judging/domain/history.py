@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Prefetch, Q, QuerySet
 
 from judging.domain.disputes import LIVE
 from judging.domain.ledger import Ledger
@@ -73,8 +73,9 @@ def about(reviewer: Reviewer, word: str, path: str = "") -> Q:
 
 
 def with_items(judgments: QuerySet[Judgment]) -> QuerySet[Judgment]:
-    loaded = judgments.select_related("item__task", "item__destination", "item__document")
-    return loaded.defer("item__document__text", "item__document__html")
+    """Items are fetched apart, so that only those of the page shown are read."""
+    items = Item.objects.select_related("task", "destination", "document").defer("document__text", "document__html")
+    return judgments.prefetch_related(Prefetch("item", items))
 
 
 def reasons_wanted(reviewer: Reviewer) -> QuerySet[Judgment]:

@@ -5,11 +5,12 @@ from collections.abc import Collection, Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
+from django.db import connection
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
 from judging.domain.locking import locked
-from judging.models import Claim, Exposure, Finished, Item, Judgment, Postponement, Reviewer, State, Suggestion, Task
+from judging.models import Claim, Exposure, Finished, Item, Judgment, Postponement, Reviewer, Ruling, Suggestion, Task
 from workbench import bulk
 
 LEASE = timedelta(minutes=10)
@@ -91,11 +92,18 @@ def expose(reviewer: Reviewer, items: Iterable[int]) -> None:
 
 
 def expose_all(reviewer: Reviewer, *, suggestions: bool) -> None:
-    """Record a download of everyone's grades, or of the models', for the items that are still open."""
-    others = Judgment.objects.filter(grade__isnull=False).exclude(reviewer=reviewer)
-    graded = Exists((Suggestion.objects if suggestions else others).filter(item=OuterRef("pk")))
-    items = reviewer.project.items.filter(graded, state__lt=State.SETTLED)
-    expose(reviewer, list(items.values_list("pk", flat=True)))
+    """Record a download of everyone's grades, or of the models'. Settled items count too, since they may reopen."""
+    graded = {"item": OuterRef("pk"), "grade__isnull": False}
+    judged = Exists(Judgment.objects.filter(**graded).exclude(reviewer=reviewer))
+    ruled = Exists(Ruling.objects.filter(**graded).exclude(editor=reviewer))
+    items = reviewer.project.items.filter(
+        Exists(Suggestion.objects.filter(**graded)) if suggestions else judged | ruled
+    )
+    rows, parameters = items.values_list("pk", Value(reviewer.pk), Value(timezone.now())).query.sql_with_params()
+    with locked(reviewer.project), connection.cursor() as cursor:
+        target = "judging_exposure (item_id, reviewer_id, created_at)"
+        cursor.execute(f"INSERT INTO {target} {rows} ON CONFLICT DO NOTHING", parameters)
+        reviewer.claims.filter(item__exposures__reviewer=reviewer).delete()
 
 
 def _may_take(reviewer: Reviewer, task: Task) -> bool:

@@ -23,7 +23,11 @@ def reviewer_of(member: Member) -> Reviewer:
     try:
         reviewer = member.reviewer
     except Reviewer.DoesNotExist:
-        reviewer = reviewers_named(member.project, [member.user.username])[member.user.username]
+        name = member.user.username
+        # Two accounts can differ in a way that case folding loses, as "Strasse" and "Straße" do.
+        if member.project.reviewers.filter(folded_name=name.casefold(), member__isnull=False).exclude(member=member):
+            name = f"{name} ({member.user_id})"
+        reviewer = reviewers_named(member.project, [name])[name]
         reviewer.member = member
         reviewer.save(update_fields=["member"])
     reviewer.project = member.project

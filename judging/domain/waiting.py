@@ -38,13 +38,11 @@ def waiting_for(reviewer: Reviewer) -> Waiting:
     theirs, assigned = Q(Exists(open_to(reviewer).filter(pk=OuterRef("pk")))), assigned_tasks(reviewer)
     postponed = Q(pk__in=reviewer.postponements.values("item"))
     for_editors = Q(unsure=True) | Q(wanted=0)
-    kinds = {
-        "postponed": theirs & assigned & postponed,
-        "claimed": theirs & assigned & ~postponed,
-        "assigned_elsewhere": theirs & ~assigned,
-        "another_person": ~theirs & ~for_editors,
-        "editor": ~theirs & for_editors,
-    }
-    unsettled = Q(state__lt=State.SETTLED) | (theirs & assigned & postponed)
-    items = reviewer.project.items.filter(unsettled, queued=True)
-    return Waiting(**{name: items.filter(kind).count() for name, kind in kinds.items()})
+    items = reviewer.project.items.filter(state__lt=State.SETTLED, queued=True)
+    return Waiting(
+        postponed=open_to(reviewer).filter(assigned, postponed).count(),
+        claimed=items.filter(theirs, assigned, ~postponed).count(),
+        assigned_elsewhere=items.filter(theirs, ~assigned).count(),
+        another_person=items.filter(~theirs, ~for_editors).count(),
+        editor=items.filter(~theirs, for_editors).count(),
+    )

@@ -237,6 +237,13 @@ def test_a_member_is_the_reviewer_whose_grades_were_imported_under_their_name():
     assert (offered(ann), own_judgments(ann).get().grade) == ([], 1)
 
 
+def test_accounts_whose_names_fold_alike_are_two_reviewers():
+    project = scene(reviews=2)
+    for reviewer in people(project, "Strasse Straße"):
+        grade(reviewer, first(project), 1)
+    assert standing(first(project)) == ("settled", 1)
+
+
 def test_reviewers_search_only_their_own_current_answers():
     project = scene(tasks=2, docs=2, reviews=2)
     ann, bob = people(project, "ann bob")

@@ -209,11 +209,22 @@ def test_grades_seen_in_the_history_of_earlier_content_count_as_seen():
     assert offered(eve) == []
 
 
-def test_a_download_of_the_grades_counts_as_seeing_them():
-    project = scene(docs=2, reviews=2)
+def test_a_download_of_the_grades_counts_as_seeing_them_even_if_an_item_reopens_later():
+    project = scene(docs=2)
     ann, eve = people(project, "ann eve")
     grade(ann, first(project), 2)
-    queue.expose_all(eve, suggestions=False)
+    for _ in range(2):
+        queue.expose_all(eve, suggestions=False)
+    configure(project, reviews=2)
+    assert offered(eve) == ["t0/d1"]
+
+
+def test_a_download_of_the_suggestions_takes_those_items_out_of_ones_hand():
+    project = scene(docs=2)
+    eve = person(project, "eve")
+    put(project, "judgments", "task,doc,grade\nt0,d0,2", model="some-model")
+    assert len(offered(eve)) == 2
+    queue.expose_all(eve, suggestions=True)
     assert offered(eve) == ["t0/d1"]
 
 
