@@ -37,6 +37,15 @@ def _is_behind() -> bool:
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
 
 
+def compress_quickly() -> None:
+    """For the rest of the transaction, let PostgreSQL pack long text with LZ4 if it can. Its default is slow."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(
+            "SELECT set_config(name, 'lz4', true) FROM pg_settings "
+            "WHERE name = 'default_toast_compression' AND 'lz4' = ANY(enumvals)"
+        )
+
+
 @contextmanager
 def one_moment() -> Iterator[None]:
     """Let several queries see the same state of the database without holding up anyone who writes."""
@@ -51,5 +60,9 @@ def one_moment() -> Iterator[None]:
             connection.cursor().execute("ROLLBACK")
     else:
         with transaction.atomic():
-            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            # Every cursor is read to its end, and compiling a plan takes longer than any of these queries.
+            connection.cursor().execute(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; "
+                "SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off"
+            )
             yield

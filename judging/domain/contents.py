@@ -40,17 +40,19 @@ def digests(project: Project, document: Document, anchors: Iterable[str]) -> dic
     }
 
 
-def read(project: Project, snapshot: Snapshot | None, destinations: Iterable[int]) -> dict[int, Reading]:
+def read(project: Project, snapshot: Snapshot | None, destinations: set[int]) -> dict[int, Reading]:
     """What each destination reads as in a snapshot. Call it under the project's lock."""
     if snapshot is None:
         return dict.fromkeys(destinations, NOT_FROZEN)
     readings: dict[int, Reading] = {}
+    new: list[Content] = []
     for batch in bulk.batches(destinations):
         known = snapshot.contents.filter(Among("destination", batch)).values_list("destination", "digest", "document")
         readings.update((destination, (digest, document)) for destination, digest, document in known)
         if unread := [each for each in batch if each not in readings]:
-            bulk.insert(new := _work_out(project, snapshot, unread))
-            readings.update((each.destination_id, (each.digest, each.document_id)) for each in new)
+            new += _work_out(project, snapshot, unread)
+    bulk.insert(new)
+    readings.update((each.destination_id, (each.digest, each.document_id)) for each in new)
     return readings
 
 

@@ -21,6 +21,7 @@ from judging.formats.records import DocumentRecord
 from judging.models import Document, Entry, Snapshot, State
 from workbench import bulk
 from workbench.accounts.models import Project
+from workbench.database import compress_quickly
 from workbench.errors import Refused
 from workbench.rows import Among, plain
 from workbench.wording import count, some
@@ -111,17 +112,20 @@ def own_titles(titles: list[str]) -> list[str]:
 
 def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> int:
     """Store the documents that no snapshot holds yet, and return how many those are."""
-    stored, new = project.document_set.values_list("digest", "pk"), 0
-    for batch in bulk.batches(documents):
-        ids = dict(stored.filter(Among("digest", [each.digest for each in batch])))
-        fresh = [each for each in batch if each.digest not in ids]
-        bulk.insert(fresh)
-        ids.update(stored.filter(Among("digest", [each.digest for each in fresh])))
-        bulk.insert(
-            [plain(Entry)(snapshot_id=snapshot.pk, doc=each.doc, document_id=ids[each.digest]) for each in batch]
-        )
-        new += len(fresh)
-    return new
+
+    def ids_of(some_documents: list[Document]) -> dict[str, int]:
+        stored = project.document_set.filter(Among("digest", [each.digest for each in some_documents]))
+        return dict(stored.values_list("digest", "pk"))
+
+    ids = ids_of(documents)
+    fresh = [each for each in documents if each.digest not in ids]
+    compress_quickly()
+    bulk.insert(fresh)
+    ids |= ids_of(fresh)
+    bulk.insert(
+        [plain(Entry)(snapshot_id=snapshot.pk, doc=each.doc, document_id=ids[each.digest]) for each in documents]
+    )
+    return len(fresh)
 
 
 def _dated_name(project: Project) -> str:

@@ -173,8 +173,8 @@ class _Store:
 
     def judge(self, ledger: Ledger, item: Item, row: Row) -> str:
         reviewer, record = self.reviewers[row.name], row.record
-        judgment = Judgment(reviewer=reviewer, source=self.source, grade=row.grade, risk=bool(record.risk))
-        judgment.reason = record.reason or ""
+        judgment = plain(Judgment)(reviewer_id=reviewer.pk, source_id=self.source.pk, grade=row.grade)
+        judgment.reviewer, judgment.risk, judgment.reason = reviewer, bool(record.risk), record.reason or ""
         if earlier := ledger.current(item, reviewer.pk):
             # A file that cannot speak of flags or reasons takes none back.
             if record.risk is None and any(flag is earlier for flag in ledger.flags(item)):
