@@ -19,6 +19,7 @@ from judging.models import Document
 TAGS = nh3.ALLOWED_TAGS - {"area", "map", "nav", "header", "footer", "aside", "article"} | {"tfoot", "section"}
 EMBEDDED_IMAGE = re.compile(r"data:image/(?:png|jpeg|gif|webp);base64,")
 MARK = "data-section"
+TAKES_NO_BOX = ("table", "thead", "tbody", "tfoot", "tr", "ul", "ol", "p")
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,8 @@ def _page(html: str, url: str, anchor: str, image_hosts: tuple[str, ...]) -> Bod
     for node in page.main.css(f"[{MARK}]"):
         del node.attrs[MARK]
     section = page.section(anchor)
-    for node in section:
-        _mark(page, node)
+    if section:
+        _mark(page, section)
     for node in page.main.css("header, aside, article"):
         node.insert_before(" ")
     for image in page.main.css("img"):
@@ -54,17 +55,21 @@ def _page(html: str, url: str, anchor: str, image_hosts: tuple[str, ...]) -> Bod
     return Body(mark_safe(_cleaner(base).clean(page.main.inner_html or "")), bool(section), _direction(page.main))
 
 
-def _mark(page: Page, node: LexborNode) -> None:
-    if node.is_element_node and node.tag in TAGS:
-        node.attrs[MARK] = ""
-    elif node.is_element_node:
-        for child in list(node.iter(include_text=True)):
-            _mark(page, child)
-    elif node.is_text_node and node.text().strip():
-        span = page.tree.create_node("span")
-        span.attrs[MARK] = ""
-        span.insert_child(node.text())
-        node.replace_with(span)
+def _mark(page: Page, section: list[LexborNode]) -> None:
+    """Put the section in one marked box, or where HTML allows no box, mark each of its elements."""
+    parent = section[0].parent
+    if parent is not None and parent.tag in TAKES_NO_BOX:
+        for node in section:
+            if node.is_element_node:
+                node.attrs[MARK] = ""
+        return
+    box = page.tree.create_node("div")
+    box.attrs[MARK] = ""
+    for node in section:
+        box.insert_child(node)
+    section[0].insert_before(box)
+    for node in section:
+        node.decompose()
 
 
 def _allowed_image(source: str, base: str, hosts: tuple[str, ...]) -> str:

@@ -3,6 +3,7 @@
 import { prefers } from "./preferences.js";
 
 const MOST_HIGHLIGHTS = 2000;
+const TOO_COMMON = /^(a|an|and|are|do|does|for|how|i|in|is|it|my|of|on|or|the|to|what|with)$/i;
 const shown = () => document.querySelector(".reader .scroll");
 
 export function open() {
@@ -29,7 +30,8 @@ function highlight() {
   const pane = shown();
   if (!pane || !CSS.highlights || !prefers("highlight", false)) return;
   const segments = [...new Intl.Segmenter([], { granularity: "word" }).segment(pane.closest(".card").dataset.words)];
-  const words = new Set(segments.filter((each) => each.isWordLike).map((each) => each.segment.replaceAll(".", "\\.")));
+  const telling = segments.filter(({ segment, isWordLike }) => isWordLike && !TOO_COMMON.test(segment));
+  const words = new Set(telling.map(({ segment }) => segment.replaceAll(".", "\\.")));
   if (!words.size) return;
   // A short word must stand alone, and a longer one may take an ending. Scripts without spaces have no such edges.
   const inWord = "[\\p{Cased}\\p{N}]";

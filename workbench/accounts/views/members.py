@@ -64,6 +64,6 @@ def change_member(request: HttpRequest, member: Member, member_id: int) -> HttpR
 @needs(Role.LEAD)
 @require_POST
 def withdraw_invitation(request: HttpRequest, member: Member, invitation_id: int) -> HttpResponse:
-    member.project.invitations.filter(pk=invitation_id).delete()
+    get_object_or_404(member.project.invitations, pk=invitation_id).delete()
     messages.success(request, "The link no longer works.")
     return redirect("members", member.project.slug)

@@ -1,0 +1,75 @@
+import itertools
+import re
+
+import pytest
+from django.apps import apps
+from django.core.management.color import no_style
+from django.db import connection, transaction
+
+from judging.domain import items
+from tests import world as worlds
+from tests.routes import crawl
+
+FOR_LEADS = [*worlds.RUNS, worlds.SETTINGS["boost"], "nDCG", "Success@"]
+
+
+def all_that_is_seen(world, client, role):
+    """Every page, and every card of both passes."""
+    seen = crawl(client, world.samples)
+    for deck in ("grades", "snippets"):
+        form = {"user": world.people[role].member.user_id, "deck": deck, "want": 12, "renew": 1}
+        response = client.post("/p/world/judge/exchange/", form)
+        assert response.json()["cards"]
+        seen[f"exchange {deck}"] = response.status_code, dict(response.headers), response.text
+    return seen
+
+
+@pytest.mark.parametrize("role", ["reviewer", "editor"])
+def test_no_route_names_a_ranker_a_rank_or_a_score(world, signed_in, role):
+    for url, reply in all_that_is_seen(world, signed_in(world.people[role]), role).items():
+        assert reply[0] < 500
+        for secret in FOR_LEADS:
+            assert secret not in str(reply), url
+        assert not re.search(r"\b(rank \d|score[sd]?\W+\d|baseline|candidate)", reply[2], re.IGNORECASE), url
+
+
+def test_the_same_walk_does_find_them_for_a_lead(world, signed_in):
+    everything = str(crawl(signed_in(world.people["lead"]), world.samples))
+    assert all(secret in everything for secret in FOR_LEADS)
+
+
+def test_a_reviewer_sees_nothing_that_others_said_and_no_holdout_mark(world, signed_in):
+    secrets = ["colleague", "ruling-of-an-editor", "model-of-a-vendor", "holdout"]
+    for url, (_, _, body) in all_that_is_seen(world, signed_in(world.people["reviewer"]), "reviewer").items():
+        assert not [secret for secret in secrets if secret in body.lower()], url
+    editor_sees = str(crawl(signed_in(world.people["editor"]), world.samples))
+    assert all(secret in editor_sees for secret in secrets)
+
+
+def test_the_judging_screen_is_as_blind_for_a_lead(world, signed_in):
+    seen = all_that_is_seen(world, signed_in(world.people["lead"]), "lead")
+    screens = str([reply for url, reply in seen.items() if "/judge/" in url or "exchange" in url])
+    assert not [secret for secret in (*FOR_LEADS, "colleague", "holdout", "model-of-a-vendor") if secret in screens]
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("role", ["reviewer", "editor"])
+def test_which_run_returned_what_changes_nothing_that_they_can_see(signed_in, monkeypatch, role):
+    def seen_with(lists):
+        numbers = itertools.count(1)
+        monkeypatch.setattr(items, "new_key", lambda: f"{next(numbers) * 0x9E3779B97F4A7C15 % 2**64:016x}")
+        monkeypatch.setattr("secrets.token_urlsafe", lambda _: "invitation")
+        with transaction.atomic():
+            for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+                connection.cursor().execute(statement)
+            world = worlds.build(lists)
+            seen = all_that_is_seen(world, signed_in(world.people[role]), role)
+            transaction.set_rollback(True)
+        changing = r'<time.*?</time>|name=\\?"csrfmiddlewaretoken\\?" value=\\?"\w+'
+        return {url: (status, re.sub(changing, "", body)) for url, (status, _, body) in seen.items()}
+
+    as_it_was = seen_with(worlds.LISTS)
+    assert len(as_it_was) > 50
+    assert seen_with(worlds.LISTS[::-1]) == as_it_was
+    # Nor does the order of a list, or how many runs returned an item.
+    assert seen_with([list("gfedcba"), list("dabcefg")]) == as_it_was

@@ -1,0 +1,89 @@
+"""A small project with something in every state, for tests that walk all the pages. Its grades are model-written."""
+
+import json
+from dataclasses import dataclass
+
+from judging.domain import disputes
+from judging.domain.exporting import EXPORTS
+from judging.domain.grading import Action
+from judging.domain.runs import add_run
+from judging.domain.snippets import check_snippet
+from judging.formats.records import Hit, ListRecord
+from judging.models import Snippet
+from judging.views.uploads import TITLES
+from tests.projects import compare, grade, item_of, person, put
+from workbench.accounts.invitations import invite
+from workbench.accounts.models import Role
+from workbench.accounts.projects import create_project
+
+PACK = """task,query,acceptance,role,locale,group,critical,holdout
+rotate,rotate secret,Can replace the secret.,admin,en,Security,yes,
+rotate,change secret,,,,,,
+export,export data,Can download everything.,,,Account,,
+sealed,close account,Can close it.,,,Account,,yes
+"""
+QUERIES = ["rotate secret", "change secret", "export data", "close account"]
+# What only a lead may know. Each is unlike any other text on any page.
+RUNS = ("ranker-quokka", "ranker-axolotl")
+SETTINGS = {"boost": "setting-narwhal"}
+LISTS = (["a", "b", "c", "d", "e"], ["f", "e", "g", "c"])
+
+
+@dataclass
+class World:
+    project: object
+    people: dict
+    samples: dict
+
+
+def corpus(wording="plain"):
+    def page(doc):
+        text = f"Page {doc} in {wording if doc == 'b' else 'plain'} words."
+        html = f"<main><h1>Title {doc}</h1><h2 id='part'>Part</h2><p>{text}</p></main>"
+        return {"id": doc, "url": f"https://docs.example.org/{doc}", "title": f"Title {doc}", "html": html}
+
+    return "\n".join(json.dumps(page(doc)) for doc in "abcdefgh")
+
+
+def build(lists=LISTS):
+    project = create_project("world")
+    people = {role.label: person(project, f"the-{role.label}", role) for role in Role}
+    other = people["other"] = person(project, "colleague")
+    put(project, "corpus", corpus("older"), name="first")
+    put(project, "pack", PACK)
+    put(project, "judgments", "task,doc,anchor,grade\nexport,b,part,1")
+    put(project, "corpus", corpus(), name="second")
+    for name, docs in zip(RUNS, lists, strict=True):
+        hits = [Hit(doc, anchor="part", snippet=f"About <em>{doc}</em>") for doc in docs]
+        records = [ListRecord(0, query, "", hits) for query in QUERIES]
+        add_run(project, records, name=name, snapshot="second", settings=SETTINGS)
+    comparison = compare(project, *RUNS)
+
+    def item(doc):
+        return item_of(project, "rotate", f"{doc}#part")
+
+    grade(people["reviewer"], item("a"), 2)
+    grade(other, item("a"), 0, reason="reason-of-a-colleague")
+    grade(other, item("b"), 1, risk=True, reason="risk-of-a-colleague")
+    grade(other, item("c"), action=Action.UNSURE, reason="doubt-of-a-colleague")
+    grade(people["reviewer"], item("d"), 1, codes=("step",))
+    disputes.rule(people["editor"], {item("e").key: 0}, grade=2, reason="ruling-of-an-editor")
+    check_snippet(other, Snippet.objects.get(task__case_id="rotate", destination__doc="a").key, misleading=True)
+    put(project, "judgments", "task,doc,anchor,grade\nrotate,f,part,2", model="model-of-a-vendor")
+    token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
+
+    samples = {
+        "slug": [project.slug],
+        "key": [item(doc).key for doc in "abcef"] + [item_of(project, "export", "b#part").key],
+        "task_id": list(project.tasks.order_by("id").values_list("pk", flat=True)),
+        "reviewer_id": [other.pk],
+        "member_id": [other.member.pk],
+        "invitation_id": [project.invitations.get().pk],
+        "pool_id": [comparison.pool_id],
+        "comparison_id": [comparison.pk],
+        "token": [token],
+        "kind": list(TITLES),
+        "what": sorted({what for what, _ in EXPORTS}),
+        "format": sorted({format for _, format in EXPORTS}),
+    }
+    return World(project, people, samples)
