@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from django.db import connection
-from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import BooleanField, Exists, F, Func, OuterRef, Q, QuerySet, Subquery, Value
 from django.utils import timezone
 
 from judging.domain.locking import locked
@@ -149,7 +149,7 @@ def _terms_of(reviewer: int) -> QuerySet[Reviewer, Any]:
 @bulk.prepared
 def _unfinished(reviewer: int, project: int, *, skip: int, most: int) -> QuerySet[Task, tuple[int]]:
     finished = Finished.objects.filter(reviewer=reviewer, task=OuterRef("pk"))
-    tasks = Task.objects.filter(~Exists(finished), project=project).order_by("-critical", "id")
+    tasks = Task.objects.filter(_none(finished), project=project).order_by("-critical", "id")
     return tasks.values_list("pk")[skip : skip + most]
 
 
@@ -170,6 +170,14 @@ def _in_hand(reviewer: int, now: datetime, besides: list[str], *, most: int) -> 
     return _held(reviewer, now).exclude(key__in=besides).select_related("task", "destination", "document")[:most]
 
 
+def _none(rows: QuerySet) -> Func:
+    """NOT EXISTS, in a form that PostgreSQL cannot turn into a join.
+
+    For a reviewer who is newer than its statistics, it would compare every row of one side with every row of the other.
+    """
+    return Func(Exists(rows), template="(%(expressions)s IS NOT TRUE)", output_field=BooleanField())
+
+
 def _held(reviewer: int, now: datetime) -> QuerySet[Item]:
     return Item.objects.filter(WANTED, claims__reviewer=reviewer, claims__expires_at__gt=now).order_by("claims__id")
 
@@ -177,18 +185,18 @@ def _held(reviewer: int, now: datetime) -> QuerySet[Item]:
 def _open_to(reviewer: int) -> QuerySet[Item]:
     mine = {"reviewer": reviewer, "item": OuterRef("pk")}
     return Item.objects.filter(
-        WANTED, ~Exists(Judgment.objects.filter(ANSWERED, **mine)), ~Exists(Exposure.objects.filter(**mine))
+        WANTED, _none(Judgment.objects.filter(ANSWERED, **mine)), _none(Exposure.objects.filter(**mine))
     )
 
 
 def _offered(reviewer: int) -> QuerySet[Item]:
-    return _open_to(reviewer).filter(~Exists(Postponement.objects.filter(reviewer=reviewer, item=OuterRef("pk"))))
+    return _open_to(reviewer).filter(_none(Postponement.objects.filter(reviewer=reviewer, item=OuterRef("pk"))))
 
 
 def _free(reviewer: int, now: datetime) -> QuerySet[Item]:
     claims = Claim.objects.filter(item=OuterRef("pk"), expires_at__gt=now)
     holders = Subquery(claims.values(holders=Func(F("pk"), function="COUNT")))
-    return _offered(reviewer).filter(~Exists(claims.filter(reviewer=reviewer)), wanted__gt=holders)
+    return _offered(reviewer).filter(_none(claims.filter(reviewer=reviewer)), wanted__gt=holders)
 
 
 def _claim(reviewer: Reviewer, chosen: list[tuple[int, str]]) -> bool:
