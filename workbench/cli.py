@@ -42,6 +42,8 @@ def _run(arguments: list[str]) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads cost start-up time.
     if name not in ("serve", "demo"):
         gc.set_threshold(200_000, 20, 100)  # An import keeps millions of objects, and frequent sweeps find nothing.
+        # Polars keeps its freed memory for the next file, instead of asking the system for it again.
+        os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000,muzzy_decay_ms:0")
     if name == "demo":
         from workbench.home import home
 

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
 
 from workbench.errors import Refused
 from workbench.home import home_lock
@@ -46,6 +47,12 @@ def compress_quickly() -> None:
         )
 
 
+def refresh_statistics(model: type[Model]) -> None:
+    """After many rows change, so that PostgreSQL does not plan the next queries for the table as it was."""
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(f"ANALYZE (SKIP_LOCKED) {connection.ops.quote_name(model._meta.db_table)}")
+
+
 @contextmanager
 def one_moment() -> Iterator[None]:
     """Let several queries see the same state of the database without holding up anyone who writes."""
@@ -60,9 +67,5 @@ def one_moment() -> Iterator[None]:
             connection.cursor().execute("ROLLBACK")
     else:
         with transaction.atomic():
-            # Every cursor is read to its end, and compiling a plan takes longer than any of these queries.
-            connection.cursor().execute(
-                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY; "
-                "SET LOCAL cursor_tuple_fraction = 1; SET LOCAL jit = off"
-            )
+            connection.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
             yield

@@ -18,6 +18,7 @@ from judging.domain.runs import find_snapshot
 from judging.formats.records import Hit, JudgmentRecord, TaskRecord
 from judging.models import Import, Item, Judgment, Reviewer, Ruling, Suggestion, Task
 from workbench import bulk
+from workbench.database import refresh_statistics
 from workbench.errors import BadFile, Refused
 from workbench.rows import plain
 from workbench.wording import count, some
@@ -82,6 +83,8 @@ def import_grades(
         items.synchronise(project, by_task)
         if results["new"] or results["superseding"]:
             bump_revision(project)
+        if results["new"] >= bulk.ANALYZE_FROM:
+            refresh_statistics(Item)
 
     noun = "model suggestion" if suggested else "ruling" if final else "judgment"
     stored = count(results["new"] + results["superseding"], noun)
