@@ -4,12 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
+from evaluation.domain.context import with_context
+from evaluation.domain.diagnoses import latest_diagnoses
 from evaluation.domain.gathering import catch_up, gather
 from evaluation.domain.policies import current_policy, find_policy, rules_of
 from evaluation.models import Comparison, Policy
+from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.report import Report, report_on
+from evaluation.scoring.arrays import Bools
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks, pack_number
 from judging.domain.pooling import open_pool, same_snapshot
@@ -18,6 +22,8 @@ from workbench.accounts.models import Project
 from workbench.database import one_moment
 from workbench.errors import Refused
 from workbench.wording import count
+
+WORN_AFTER = 3  # Reveals.
 
 
 def begin(project: Project, baseline: Run, candidate: Run) -> Comparison:
@@ -61,16 +67,31 @@ def reveal(comparison: Comparison, by: str) -> int:
         return len(tasks)
 
 
+def worn_holdout(project: Project) -> list[str]:
+    """Holdout tasks that have been revealed so often that tuning has probably adapted to them."""
+    revealed = project.tasks.filter(holdout=True, retired=False).annotate(times=Count("reveals"))
+    return list(revealed.filter(times__gte=WORN_AFTER).order_by("id").values_list("case_id", flat=True))
+
+
 def report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:
-    project, policy = comparison.project, policy_for(comparison, policy_version)
-    catch_up(project, comparison.baseline.snapshot)
+    policy = policy_for(comparison, policy_version)
+    catch_up(comparison.project, comparison.baseline.snapshot)
     with one_moment():
-        project.refresh_from_db()
-        tasks, sealed = current_tasks(project), set(sealed_tasks(comparison).values_list("pk", flat=True))
-        evidence = gather(project, tasks, [comparison.baseline, comparison.candidate])
-        basis = _basis(comparison, policy)
-    found = report_on(evidence, rules_of(policy), measures, np.array([task.pk in sealed for task in tasks], bool))
+        evidence, sealed = evidence_of(comparison, current_tasks(comparison.project))
+        basis, recorded = _basis(comparison, policy), latest_diagnoses(comparison.project)
+    found = report_on(evidence, rules_of(policy), measures, sealed)
+    for row in found["tasks"]:
+        row["recorded"] = recorded.get(row["task"])
     return found | {"basis": basis, "notes": _notes(found, basis)}
+
+
+def evidence_of(comparison: Comparison, tasks: list[Task]) -> tuple[Evidence, Bools]:
+    """The evidence for some of the current pack's tasks, and which of them are sealed."""
+    project, runs = comparison.project, [comparison.baseline, comparison.candidate]
+    project.refresh_from_db()
+    sealed = set(sealed_tasks(comparison).values_list("pk", flat=True))
+    evidence = with_context(gather(project, tasks, runs), project, tasks, runs)
+    return evidence, np.array([task.pk in sealed for task in tasks], bool)
 
 
 def _basis(comparison: Comparison, policy: Policy) -> dict[str, Any]:

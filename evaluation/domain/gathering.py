@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
 from django.db.models.functions import Coalesce
 from django.db.models.lookups import Exact
 
-from evaluation.reporting.evidence import TASK, Evidence, Named, RunFacts, TaskFacts, item_rows, matrix
+from evaluation.reporting.evidence import TASK, Evidence, Named, RunFacts, TaskFacts, item_rows
 from evaluation.scoring.arrays import NO_GRADE
 from judging.domain import contents
 from judging.domain.items import reachable
@@ -55,7 +55,7 @@ def gather(project: Project, tasks: list[Task], runs: Sequence[Run]) -> Evidence
         rows = item_rows(cursor.fetchall())
     rows[:, TASK] = np.searchsorted([task.pk for task in tasks], rows[:, TASK])
     requests = requests_of(tasks)
-    facts = [RunFacts(str(run), run.settings, *matrix(matching(run, requests))) for run in runs]
+    facts = [RunFacts.of(str(run), run.settings, matching(run, requests)) for run in runs]
     return Evidence(project.top, [facts_of(task) for task in tasks], rows, facts, name_destinations)
 
 

@@ -1,4 +1,5 @@
 from evaluation.models.comparison import Comparison, Reveal
+from evaluation.models.diagnosis import Diagnosis
 from evaluation.models.policy import Policy
 
-__all__ = ["Comparison", "Policy", "Reveal"]
+__all__ = ["Comparison", "Diagnosis", "Policy", "Reveal"]

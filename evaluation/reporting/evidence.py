@@ -1,7 +1,7 @@
 """Everything that a report is worked out from."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -31,6 +31,24 @@ class RunFacts:
     settings: dict[str, Any]
     destinations: Ints  # A row per query and a column per rank: 0 past the list's end, negated for a repeat.
     missing: Bools
+    misleading: Bools  # For each result, whether the snippet that this run showed is flagged.
+
+    @classmethod
+    def of(cls, name: str, settings: dict[str, Any], lists: Sequence[bytes | None]) -> "RunFacts":
+        """From a packed list for each query, or None where there is none."""
+        width = max((len(packed) for packed in lists if packed), default=0)
+        padded = b"".join(bytes(packed or b"").ljust(width, b"\0") for packed in lists)
+        destinations = np.frombuffer(padded, "<i8").reshape(len(lists), width // 8)
+        missing = np.array([each is None for each in lists], bool)
+        return cls(name, settings, destinations, missing, np.zeros(destinations.shape, bool))
+
+    def results(self, query: int) -> list[int]:
+        row = self.destinations[query]
+        return np.abs(row[row != 0]).tolist()
+
+    def only(self, queries: Bools) -> "RunFacts":
+        kept = {name: getattr(self, name)[queries] for name in ("destinations", "missing", "misleading")}
+        return replace(self, **kept)
 
 
 @dataclass(frozen=True)
@@ -49,6 +67,10 @@ class Evidence:
     rows: Ints  # One per item.
     runs: list[RunFacts]
     name: Callable[[Iterable[int]], dict[int, Named]]  # Looks destinations up, since most are never named.
+    # Only diagnoses read these. One destination stands for each page, and its other sections map to it.
+    same_page: dict[int, int] = field(default_factory=dict)
+    # Task, destination and grade of what was graded on content that this snapshot lacks.
+    former: Ints = field(default_factory=lambda: np.zeros((0, 3), np.int64))
 
     @cached_property
     def queries(self) -> list[str]:
@@ -100,11 +122,15 @@ class Evidence:
         """The evidence of some of the tasks."""
         if kept.all():
             return self
-        rows, queries = self.rows[kept[self.rows[:, TASK]]], kept[self.tasks.of_query]
-        rows[:, TASK] = (np.cumsum(kept) - 1)[rows[:, TASK]]
-        runs = [replace(run, destinations=run.destinations[queries], missing=run.missing[queries]) for run in self.runs]
+        rows, former = (each[kept[each[:, TASK]]] for each in (self.rows, self.former))
+        for each in (rows, former):
+            each[:, TASK] = (np.cumsum(kept) - 1)[each[:, TASK]]
+        runs = [run.only(kept[self.tasks.of_query]) for run in self.runs]
         facts = [task for task, keep in zip(self.task_facts, kept, strict=True) if keep]
-        return Evidence(self.top, facts, rows, runs, self.name)
+        return replace(self, task_facts=facts, rows=rows, runs=runs, former=former)
+
+    def about(self, query: int) -> dict[str, Any]:
+        return {"task": self.task_facts[self.tasks.of_query[query]].case_id, "query": self.queries[query]}
 
     def item_names(self, items: Iterable[int]) -> dict[int, Named]:
         destinations = {item: int(self.rows[item, DESTINATION]) for item in items}
@@ -114,15 +140,6 @@ class Evidence:
 
 def item_rows(rows: Sequence[Sequence[int]]) -> Ints:
     return np.array(rows, np.int64).reshape(-1, HELD + 1)
-
-
-def matrix(lists: Sequence[bytes | None]) -> tuple[Ints, Bools]:
-    """Packed lists as `RunFacts.destinations` and `missing`."""
-    width = max((len(packed) for packed in lists if packed), default=0)
-    padded = b"".join(bytes(packed or b"").ljust(width, b"\0") for packed in lists)
-    return np.frombuffer(padded, "<i8").reshape(len(lists), width // 8), np.array(
-        [each is None for each in lists], bool
-    )
 
 
 def grade_or_none(grade: int) -> int | None:

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.reporting import sentences
+from evaluation.reporting import lists, sentences
+from evaluation.reporting.causes import causes
 from evaluation.reporting.evidence import HELD, Evidence
 from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools, Floats, Ints, State
@@ -58,14 +59,14 @@ class _Reporter:
         self.evidence, self.rules, self.sealed = evidence, rules, sealed
         items, tasks = evidence.items, evidence.tasks
         self.verdict = decide(rules, items, tasks, *evidence.lists)
-        self.words = sentences.Wording(evidence, rules, self.verdict, evidence.lists[1])
+        self.words = sentences.Wording(evidence, rules, self.verdict)
         self.weights = task_weights(tasks, rules.weighting)
         self.scorer = Scorer(items, tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
         self.coverage = f"Success@{rules.window}"
         self.measures = {name: Measure.parse(name) for name in (rules.headline, self.coverage, *measures)}
         # For each measure, a row for the baseline and one for the candidate.
         self.per_query = {
-            name: np.array([self.scorer.per_query(measure, lists) for lists in evidence.lists])
+            name: np.array([self.scorer.per_query(measure, each) for each in evidence.lists])
             for name, measure in self.measures.items()
         }
         self.per_task = {name: np.array([*map(self.scorer.per_task, both)]) for name, both in self.per_query.items()}
@@ -82,7 +83,7 @@ class _Reporter:
             "reasons": reasons,
             "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
             "candidate": {"name": evidence.runs[1].name, "settings": evidence.runs[1].settings},
-            "standing_failures": [self._query(query) for query in verdict.standing],
+            "standing_failures": [evidence.about(query) for query in verdict.standing],
             "rules": {rule: {"result": verdict.results[rule], "message": self.words.rule(rule)} for rule in RULES},
             "headline": rules.headline,
             "coverage": self.coverage,
@@ -94,9 +95,14 @@ class _Reporter:
             "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},
             "holdout": {"sealed": self.sealed.tasks, "open": self.sealed.waiting, "missing": self.sealed.missing},
             "lost": [evidence.task_facts[task].case_id for task in verdict.lost],
-            "missing": [self._query(query) for query in verdict.missing],
+            "missing": [evidence.about(query) for query in verdict.missing],
             "policy": rules.as_dict(),
             **self._groups(),
+            "critical": lists.critical_queries(evidence, rules, verdict),
+            "risks": lists.new_risks(evidence, verdict),
+            "no_results": lists.no_results(evidence),
+            "diversity": lists.diversity(evidence, rules.window),
+            "overlap": lists.overlap(evidence, rules.window),
             "tasks": self._tasks(),
         }
 
@@ -104,10 +110,6 @@ class _Reporter:
     def _open(self) -> dict[str, int]:
         counts = _count_open(self.evidence.items.state[self.verdict.window_items])
         return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
-
-    def _query(self, query: int) -> dict[str, str]:
-        task = self.evidence.task_facts[self.evidence.tasks.of_query[query]]
-        return {"task": task.case_id, "query": self.evidence.queries[query]}
 
     def _waiting(self) -> list[dict[str, Any]]:
         reasons = []
@@ -153,17 +155,22 @@ class _Reporter:
 
     def _tasks(self) -> list[dict[str, Any]]:
         headline, lost = self.rules.headline, set(self.verdict.lost)
+        changes = (np.diff(scores[headline], axis=0)[0] for scores in (self.per_query, self.per_task))
+        found = causes(self.evidence, self.rules, *changes)
         queries = zip(self.evidence.queries, *self.per_query[headline].tolist(), strict=True)
         scores = zip(*self.per_task[headline].tolist(), self._open_per_task.tolist(), strict=True)
         return [
             {
                 "task": facts.case_id,
+                "acceptance": facts.acceptance,
+                "volume": facts.volume,
                 "groups": facts.groups,
                 "critical": facts.critical,
                 "holdout": facts.holdout,
                 "lost": task in lost,
                 **_scores((old, new)),
                 "open": open_items,
+                "cause": found.get(task),
                 "queries": [
                     {"query": query, **_scores(both)} for _, (query, *both) in zip(facts.queries, queries, strict=False)
                 ],

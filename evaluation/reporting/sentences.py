@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.reporting.evidence import Evidence
-from evaluation.scoring.arrays import Lists
+from evaluation.reporting.causes import displacers
+from evaluation.reporting.evidence import DESTINATION, Evidence
 from evaluation.scoring.findings import Finding
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.verdict import Verdict
@@ -20,35 +20,36 @@ class Wording:
     evidence: Evidence
     rules: Rules
     verdict: Verdict
-    candidate: Lists
 
     def failures(self) -> list[dict[str, Any]]:
         """A reason for each failure that is certain."""
         certain = [finding for finding in self.verdict.findings if finding.certain]
-        above = {item for finding in certain for item in self._above(finding)}
-        names = self.evidence.item_names(above | {finding.item for finding in certain if finding.item is not None})
+        wanted = {each for finding in certain for each in (self._destination(finding), *self._displacers(finding))}
+        names = {destination: str(name) for destination, name in self.evidence.name(wanted - {0}).items()}
         facts = self.evidence.task_facts
         return [
             {
                 "rule": finding.rule,
                 "task": None if finding.task is None else facts[finding.task].case_id,
-                "message": self._failure(finding, {item: str(name) for item, name in names.items()}),
+                "message": self._failure(finding, names),
             }
             for finding in certain
         ]
 
-    def _above(self, finding: Finding) -> list[int]:
-        """What stands where a critical task's answer should."""
+    def _destination(self, finding: Finding) -> int:
+        return 0 if finding.item is None else int(self.evidence.rows[finding.item, DESTINATION])
+
+    def _displacers(self, finding: Finding) -> list[int]:
         if finding.rule != "critical" or finding.query is None:
             return []
-        top = self.candidate.item[finding.query, : self.rules.critical_depth].tolist()
-        return list(dict.fromkeys(item for item in top if item >= 0))
+        old, new = (run.results(finding.query) for run in self.evidence.runs)
+        return displacers(old, new, self._destination(finding), self.rules.critical_depth)
 
     def _failure(self, finding: Finding, names: dict[int, str]) -> str:
         rules = self.rules
         task = "" if finding.task is None else self.evidence.task_facts[finding.task].case_id
         query = "" if finding.query is None else self.evidence.queries[finding.query]
-        item = "" if finding.item is None else names[finding.item]
+        item = "" if finding.item is None else names[self._destination(finding)]
         if finding.rule == "tolerance":
             worst, best = self.verdict.difference
             amount = f"{-best:.3f}" if best - worst < 5e-4 else f"at least {-best:.3f}, however the rest is graded"
@@ -66,11 +67,12 @@ class Wording:
             return f"The candidate has no acceptable result in any top {rules.window}."
         if not query:
             return f"Critical task '{task}' loses its answer for one of its queries, however the rest is graded."
-        above = [names[each] for each in self._above(finding)]
+        above = [names[each] for each in self._displacers(finding)]
         instead = f", displaced by {some(above)}" if above else ""
         if not item:
             return f"Critical task '{task}' has no acceptable result in the top {rules.critical_depth} for “{query}”."
-        now = f"to rank {finding.candidate_rank}" if finding.candidate_rank else f"out of the top {rules.window}"
+        results, answer = self.evidence.runs[1].results(finding.query or 0), self._destination(finding)
+        now = f"to rank {results.index(answer) + 1}" if answer in results else "out of the list"
         return (
             f"Critical task '{task}' loses its answer for “{query}”: "
             f"'{item}' falls from rank {finding.baseline_rank} {now}{instead}."

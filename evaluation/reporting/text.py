@@ -1,10 +1,13 @@
 """A report for the terminal."""
 
 from collections.abc import Iterator
+from typing import Any
 
+from evaluation.reporting.causes import SAME
 from evaluation.reporting.report import Report
 from evaluation.reporting.sentences import signed
 
+MOST_LISTED = 10
 TREATMENTS = {"zero": "counts as 0", "condensed": "is left out of its list"}
 WEIGHTINGS = {
     "task": "each task weighs the same",
@@ -48,9 +51,16 @@ def report_lines(report: Report) -> Iterator[str]:
     yield "\nOpen in the two windows: " + ", ".join(f"{n:,} {state}" for state, n in report["open"].items()) + "."
     yield definitions(report)
     yield report["basis"]["sentence"]
-    worse = sorted((row for row in report["tasks"] if row["difference"] < -5e-4), key=lambda row: row["difference"])
-    if worse:
+    if worse := worsened(report):
         yield f"\nLargest losses in {report['headline']} ({len(worse):,} of {len(report['tasks']):,} tasks are worse):"
-    for row in worse[:10]:
+    for row in worse[:MOST_LISTED]:
         task = row["task"] + " (critical)" * row["critical"]
-        yield f"  {signed(row['difference'])}  {task}: {row['queries'][0]['query'][:70]}"
+        yield f"  {signed(row['difference'])}  {task}: {cause_of(row)}"
+
+
+def worsened(report: Report) -> list[dict[str, Any]]:
+    return sorted((row for row in report["tasks"] if row["difference"] < -SAME), key=lambda row: row["difference"])
+
+
+def cause_of(row: dict[str, Any]) -> str:
+    return f"“{row['cause']['query']}”. {row['cause']['message']}" if row["cause"] else "a run has no list for it."

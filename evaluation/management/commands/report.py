@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evaluation.management.comparison import ComparisonCommand
-from evaluation.reporting.text import report_lines
+from evaluation.reporting.exports import FORMATS
 
 
 class Command(ComparisonCommand):
@@ -13,10 +13,8 @@ class Command(ComparisonCommand):
         parser.add_argument(
             "-m", "--measure", dest="measures", action="extend", nargs="+", default=[], metavar="MEASURE"
         )
+        parser.add_argument("--format", choices=FORMATS, default="text", help="markdown suits a pull request")
 
     def handle(self, **options: Any) -> None:
         report = self.report(options, options["measures"])
-        if options["json"]:
-            self.write_json(report)
-        else:
-            self.stream(f"{line}\n" for line in report_lines(report))
+        self.stream(FORMATS["json" if options["json"] else options["format"]].write(report))

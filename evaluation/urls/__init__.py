@@ -7,6 +7,8 @@ project = [
     path("reports/<int:comparison_id>/", reports.report, name="report"),
     path("reports/<int:comparison_id>/reveal/", reports.reveal, name="reveal"),
     path("policy/", policy.policy, name="policy"),
+    path("", include("evaluation.urls.decisions")),
+    path("", include("evaluation.urls.overviews")),
 ]
 urlpatterns = [
     path("p/<slug:slug>/", include(project)),

@@ -1,0 +1,119 @@
+"""The two runs' lists beside each other: how they overlap, how varied they are, and what moved."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from evaluation.reporting.evidence import Evidence, RunFacts, grade_or_none
+from evaluation.scoring.arrays import Ints, State
+from evaluation.scoring.rules import Rules
+from evaluation.scoring.verdict import Verdict
+
+SIDES = ("baseline", "candidate")
+
+
+def side_by_side(evidence: Evidence, queries: Sequence[int], depth: int) -> list[dict[str, Any]]:
+    """Each query's two lists down to `depth`. A list that is missing is None."""
+    shown = {each for run in evidence.runs for query in queries for each in run.results(query)[:depth]}
+    names, items = evidence.name(shown), evidence.items
+    grades, states, flags = items.grade.tolist(), items.state.tolist(), items.flagged.tolist()
+
+    def results(side: int, query: int) -> list[dict[str, Any]]:
+        own, other = evidence.runs[side], evidence.runs[1 - side].results(query)
+        found = zip(own.results(query)[:depth], evidence.lists[side].item[query, :depth].tolist(), strict=False)
+        return [
+            {
+                "rank": at + 1,
+                "doc": names[destination].doc,
+                "anchor": names[destination].anchor,
+                "grade": grade_or_none(grades[item]) if item >= 0 else None,
+                "state": State(states[item]).name.lower() if item >= 0 else "unjudged",
+                "flagged": item >= 0 and flags[item],
+                "repeat": bool(own.destinations[query, at] < 0),
+                "misleading": bool(own.misleading[query, at]),
+                "other_rank": other.index(destination) + 1 if destination in other else None,
+            }
+            for at, (destination, item) in enumerate(found)
+        ]
+
+    return [
+        {"query": evidence.queries[query]}
+        | {
+            name: None if evidence.runs[side].missing[query] else results(side, query)
+            for side, name in enumerate(SIDES)
+        }
+        for query in queries
+    ]
+
+
+def critical_queries(evidence: Evidence, rules: Rules, verdict: Verdict) -> list[dict[str, Any]]:
+    """The order before and after for every query of a critical task, the failing ones first."""
+    of_query = evidence.tasks.of_query
+    queries = np.flatnonzero(evidence.tasks.critical[of_query]).tolist()
+    results = dict.fromkeys(verdict.standing, "standing")
+    for finding in verdict.findings:
+        if finding.rule == "critical" and finding.query is not None:
+            results[finding.query] = "fail" if finding.certain else "open"
+    rows = side_by_side(evidence, queries, rules.window)
+    for query, row in zip(queries, rows, strict=True):
+        row |= {"task": evidence.task_facts[of_query[query]].case_id, "result": results.get(query, "pass")}
+        for side in SIDES:
+            answers = (each["rank"] for each in row[side] or [] if (each["grade"] or 0) >= rules.threshold)
+            row[f"{side}_rank"] = next(answers, None)
+    return sorted(rows, key=lambda row: ("fail", "standing", "open", "pass").index(row["result"]))
+
+
+def new_risks(evidence: Evidence, verdict: Verdict) -> list[dict[str, Any]]:
+    """Flagged items that enter the candidate's window or rise in it."""
+    findings = [each for each in verdict.findings if each.rule == "risk" and each.certain]
+    names = evidence.item_names(each.item or 0 for each in findings)
+    return [
+        evidence.about(each.query or 0)
+        | {"result": str(names[each.item or 0])}
+        | {"baseline_rank": each.baseline_rank, "candidate_rank": each.candidate_rank}
+        for each in findings
+    ]
+
+
+def no_results(evidence: Evidence) -> list[dict[str, Any]]:
+    """Queries for which a run returned nothing. Those that only the candidate leaves empty come first."""
+    old, new = (~run.destinations[:, :1].any(axis=1) & ~run.missing for run in evidence.runs)
+    queries = sorted(np.flatnonzero(old | new).tolist(), key=lambda query: (not new[query], old[query]))
+    return [evidence.about(query) | {"baseline": bool(old[query]), "candidate": bool(new[query])} for query in queries]
+
+
+def diversity(evidence: Evidence, depth: int) -> dict[str, float | None]:
+    """Distinct pages over results in the window, as a mean over the lists that have any."""
+    sections, pages = np.array(sorted(evidence.same_page.items()) or [(0, 0)]).T
+
+    def share(run: RunFacts) -> float | None:
+        top = np.abs(run.destinations[:, :depth])
+        at = np.minimum(np.searchsorted(sections, top), len(sections) - 1)
+        return _mean_ratio(_distinct(np.where(sections[at] == top, pages[at], top)), np.count_nonzero(top, axis=1))
+
+    return {side: share(run) for side, run in zip(SIDES, evidence.runs, strict=True)}
+
+
+def overlap(evidence: Evidence, depth: int) -> dict[str, Any]:
+    """How alike the two windows are, over the queries that have both lists."""
+    both = ~(evidence.runs[0].missing | evidence.runs[1].missing)
+    old, new = (np.abs(run.destinations[both, :depth]) for run in evidence.runs)
+    width = max(old.shape[1], new.shape[1], 1)
+    old, new = (np.pad(top, [(0, 0), (0, width - top.shape[1])]) for top in (old, new))
+    either = _distinct(np.hstack([old, new]))
+    return {
+        "queries": int(both.sum()),
+        "jaccard": _mean_ratio(_distinct(old) + _distinct(new) - either, either),
+        "identical": int((old == new).all(axis=1).sum()),
+        "same_first": int((old[:, 0] == new[:, 0]).sum()),
+    }
+
+
+def _distinct(rows: Ints) -> Ints:
+    """How many values other than 0 each row has."""
+    return np.count_nonzero(np.diff(np.sort(rows, axis=1), axis=1, prepend=0), axis=1)
+
+
+def _mean_ratio(parts: Ints, wholes: Ints) -> float | None:
+    return float(np.mean(parts[wholes > 0] / wholes[wholes > 0])) if wholes.any() else None
