@@ -1,6 +1,7 @@
 """Paired tests and intervals over tasks.
 
 The draws depend only on the seed and the number of tasks, so adding a measure to a report moves no other figure.
+They are made from a bit generator's raw output, the only stream that NumPy promises to keep from release to release.
 """
 
 from collections.abc import Iterator, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evaluation.scoring.arrays import Floats
 
@@ -54,17 +56,21 @@ def holm(ps: Sequence[float]) -> list[float]:
     return np.minimum(corrected, 1.0).tolist()
 
 
-def _chunks(draws: int, tasks: int) -> Iterator[int]:
-    size = max(CHUNK_CELLS // tasks, 1)
-    return (min(size, draws - start) for start in range(0, draws, size))
+def _random_bytes(draws: int, tasks: int, bits: int) -> Iterator[NDArray[np.uint8]]:
+    """Chunks of rows, a row per draw, with `bits` for each task. Neither chunk size nor byte order changes a row."""
+    generator, size, words = np.random.PCG64(SEED), max(CHUNK_CELLS // tasks, 1), -(-tasks * bits // 64)
+    for start in range(0, draws, size):
+        yield generator.random_raw((min(size, draws - start), words)).astype("<u8", copy=False).view(np.uint8)
 
 
 def _resampled_means(terms: Floats, weights: Floats) -> Floats:
-    random, count = np.random.default_rng(SEED), len(weights)
+    count = len(weights)
     columns = np.vstack([terms, weights]).T
     means = []
-    for size in _chunks(RESAMPLES if count <= LARGE_PACK else LARGE_PACK_RESAMPLES, count):
-        picks = random.integers(count, size=(size, count))
+    for chunk in _random_bytes(RESAMPLES if count <= LARGE_PACK else LARGE_PACK_RESAMPLES, count, 32):
+        size = len(chunk)
+        picks = np.multiply(chunk.view("<u4")[:, :count], count, dtype=np.int64)
+        picks >>= 32
         picks += np.arange(size)[:, None] * count
         sums = np.bincount(picks.ravel(), minlength=size * count).reshape(size, count).astype(float) @ columns
         means.append(sums[:, :-1] / sums[:, -1:])
@@ -90,11 +96,11 @@ def _exact_p(terms: Floats, bar: float) -> float:
 
 
 def _sampled_ps(terms: Floats, bar: Floats) -> Floats:
-    random, count = np.random.default_rng(SEED), terms.shape[1]
+    count = terms.shape[1]
     observed = terms.sum(axis=1)
     extreme = np.zeros(len(terms))
-    for size in _chunks(PERMUTATIONS, count):
-        flips = np.unpackbits(random.integers(256, size=(size, -(-count // 8)), dtype=np.uint8), axis=1, count=count)
+    for chunk in _random_bytes(PERMUTATIONS, count, 1):
+        flips = np.unpackbits(chunk, axis=1, count=count)
         extreme += (np.abs(observed - 2 * (flips.astype(float) @ terms.T)) >= bar).sum(axis=0)
     return (extreme + 1) / (PERMUTATIONS + 1)
 
