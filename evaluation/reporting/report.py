@@ -100,7 +100,7 @@ class _Reporter:
             **self._groups(),
             "critical": lists.critical_queries(evidence, rules, verdict),
             "risks": lists.new_risks(evidence, verdict),
-            "no_results": lists.no_results(evidence),
+            "no_results": self._no_results,
             "diversity": lists.diversity(evidence, rules.window),
             "overlap": lists.overlap(evidence, rules.window),
             "tasks": self._tasks(),
@@ -110,6 +110,10 @@ class _Reporter:
     def _open(self) -> dict[str, int]:
         counts = _count_open(self.evidence.items.state[self.verdict.window_items])
         return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
+
+    @cached_property
+    def _no_results(self) -> list[dict[str, Any]]:
+        return lists.no_results(self.evidence)
 
     def _waiting(self) -> list[dict[str, Any]]:
         reasons = []
@@ -155,6 +159,7 @@ class _Reporter:
 
     def _tasks(self) -> list[dict[str, Any]]:
         headline, lost = self.rules.headline, set(self.verdict.lost)
+        empty = {each["task"] for each in self._no_results}
         changes = (np.diff(scores[headline], axis=0)[0] for scores in (self.per_query, self.per_task))
         found = causes(self.evidence, self.rules, *changes)
         queries = zip(self.evidence.queries, *self.per_query[headline].tolist(), strict=True)
@@ -168,6 +173,7 @@ class _Reporter:
                 "critical": facts.critical,
                 "holdout": facts.holdout,
                 "lost": task in lost,
+                "no_results": facts.case_id in empty,
                 **_scores((old, new)),
                 "open": open_items,
                 "cause": found.get(task),

@@ -1,10 +1,13 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
-from evaluation.views import demo, policy, reports
+from evaluation.views import demo, policy, reports, task
 
-project = [
+project: list[URLPattern | URLResolver] = [
     path("reports/", reports.reports, name="reports"),
     path("reports/<int:comparison_id>/", reports.report, name="report"),
+    path("reports/<int:comparison_id>/task/", task.task, name="report-task"),
+    path("reports/<int:comparison_id>/gaps/", reports.gaps, name="gaps"),
+    path("reports/<int:comparison_id>/download/<slug:format>/", reports.download, name="report-download"),
     path("reports/<int:comparison_id>/reveal/", reports.reveal, name="reveal"),
     path("policy/", policy.policy, name="policy"),
     path("", include("evaluation.urls.decisions")),

@@ -1,17 +1,23 @@
 """Starting a comparison, and its report."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from evaluation.domain import comparing
-from evaluation.reporting.text import definitions
-from evaluation.views.rows import task_rows
-from workbench.accounts.access import needs
+from evaluation.models import Comparison
+from evaluation.reporting import exports
+from evaluation.reporting.report import Report
+from evaluation.views import rows
+from workbench.accounts.access import View, needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused
 from workbench.forms import refusals_on
@@ -19,6 +25,7 @@ from workbench.paging import page_of, search_text
 from workbench.wording import count
 
 MOST_MEASURES = 12
+DOWNLOADS = exports.FORMATS | {"gaps": exports.Format("csv", "text/csv", exports.gaps_csv)}
 
 
 class CompareForm(forms.Form):
@@ -34,34 +41,66 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     form = CompareForm(project, request.POST or None)
     if form.is_valid():
+        runs = form.cleaned_data
+        if runs["baseline"].snapshot_id != runs["candidate"].snapshot_id:
+            return redirect(reverse("content", args=[project.slug], query={side: run.pk for side, run in runs.items()}))
         with refusals_on(form):
-            return redirect("report", project.slug, comparing.begin(project, **form.cleaned_data).pk)
+            return redirect("report", project.slug, comparing.begin(project, **runs).pk)
     comparisons = project.comparisons.select_related("baseline__snapshot", "candidate", "policy").order_by("-id")
     context = {"form": form, "page": page_of(request, comparisons), "has_runs": project.runs.exists()}
     return render(request, "evaluation/reports.html", context)
 
 
-@needs(Role.LEAD)
-def report(request: HttpRequest, member: Member, comparison_id: int) -> HttpResponse:
-    comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
-    measures = search_text(request, "measures").replace(",", " ").split()[:MOST_MEASURES]
-    context: dict[str, Any] = {"comparison": comparison}
-    try:
-        found = comparing.report(comparison, measures, search_text(request, "policy"))
-    except Refused as error:
-        context |= {"problem": str(error), "sealed": comparing.sealed_tasks(comparison).count()}
-        return render(request, "evaluation/no_report.html", context, status=400)
-    context |= {
+def with_report(view: Callable[..., HttpResponse]) -> View:
+    """Call a lead's view with the comparison and its report, or say why there can be none."""
+
+    @needs(Role.LEAD)
+    @wraps(view)
+    def reported(request: HttpRequest, member: Member, comparison_id: int, **arguments: str) -> HttpResponse:
+        comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
+        measures = search_text(request, "measures").replace(",", " ").split()[:MOST_MEASURES]
+        try:
+            found = comparing.report(comparison, measures, search_text(request, "policy"))
+        except Refused as error:
+            return no_report(request, comparison, error)
+        return view(request, comparison, found, **arguments)
+
+    return reported
+
+
+def no_report(request: HttpRequest, comparison: Comparison, error: Refused) -> HttpResponse:
+    context = {"comparison": comparison, "problem": str(error), "sealed": comparing.sealed_tasks(comparison).count()}
+    return render(request, "evaluation/no_report.html", context, status=400)
+
+
+@with_report
+def report(request: HttpRequest, comparison: Comparison, found: Report) -> HttpResponse:
+    context = {
+        "comparison": comparison,
         "report": found,
-        "definitions": definitions(found),
-        "headline": found["measures"][found["headline"]],
-        "coverage": found["measures"][found["coverage"]],
-        "open_total": sum(found["open"].values()),
-        "to_judge": sum(found["open"].values()) - found["open"]["disputed"],
-        "page": page_of(request, task_rows(request, found)),
+        "page": page_of(request, rows.task_rows(request, found)),
+        "shows": rows.shows(found),
+        "columns": rows.columns(request),
+        "gaps": len(exports.content_gaps(found)),
         "reveals": comparison.reveals.order_by("id"),
+        "worn": comparing.worn_holdout(comparison.project),
     }
     return render(request, "evaluation/report.html", context)
+
+
+@with_report
+def gaps(request: HttpRequest, comparison: Comparison, found: Report) -> HttpResponse:
+    context = {"comparison": comparison, "page": page_of(request, exports.content_gaps(found))}
+    return render(request, "evaluation/gaps.html", context)
+
+
+@with_report
+def download(request: HttpRequest, comparison: Comparison, found: Report, format: str) -> HttpResponse:
+    if not (chosen := DOWNLOADS.get(format)):
+        raise Http404
+    name = f"{comparison.project.slug}-{'gaps' if format == 'gaps' else 'report'}-{comparison.pk}.{chosen.extension}"
+    headers = {"Content-Disposition": content_disposition_header(True, name)}
+    return HttpResponse("".join(chosen.write(found)), f"{chosen.media_type}; charset=utf-8", headers=headers)
 
 
 @needs(Role.LEAD)

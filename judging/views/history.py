@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils.http import url_has_allowed_host_and_scheme
 
 from judging.domain.cards import card_of
 from judging.domain.history import own_judgments, reasons_wanted, with_items
@@ -13,7 +12,7 @@ from judging.views import answers
 from judging.views.judge import judges
 from workbench.accounts.models import Member
 from workbench.errors import Refused
-from workbench.paging import page_of, search_text
+from workbench.paging import page_of, search_text, way_back
 
 
 @judges
@@ -35,8 +34,7 @@ def correct(request: HttpRequest, member: Member, key: str) -> HttpResponse:
     item = get_object_or_404(project.items, key=key)
     ledger = Ledger.around([item])
     own = ledger.current(item, reviewer.pk)
-    back = request.GET.get("back", "")
-    back = back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""
+    back = way_back(request)
     context = {"key": key, "card": card_of(project, item), "back": back, **answers.controls(project)}
     context["answer"] = answers.given(own, own in ledger.flags(item)) if own else None
     if request.method == "POST":

@@ -25,6 +25,7 @@ from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role
 from workbench.errors import Refused
 from workbench.forms import refusals_on
+from workbench.paging import way_back
 
 OUTCOMES: dict[str, tuple[Any, Callable[..., None], str]] = {
     "rule": (RulingForm, disputes.rule, "Ruled on"),
@@ -68,6 +69,8 @@ def item(request: HttpRequest, member: Member, key: str) -> HttpResponse:
 
 
 def _neighbours(request: HttpRequest, editor: Reviewer, found: Item) -> dict[str, str]:
+    if back := way_back(request):
+        return {"previous": "", "next": "", "list": back}
     slug, query = editor.project.slug, f"?{request.GET.urlencode()}" * bool(request.GET)
     keys = list(filtered(request, editor).values_list("key", flat=True)[:LOOK_AHEAD])
     links = {"previous": "", "next": "", "list": reverse("disputes", args=[slug]) + query}
