@@ -22,7 +22,9 @@ def content_gaps(report: Report) -> list[dict[str, Any]]:
     """The tasks that need writing rather than tuning, busiest first. A person's diagnosis outranks the report's."""
 
     def kind(row: dict[str, Any]) -> str:
-        return (row.get("recorded") or {}).get("kind") or (row["cause"] or {}).get("kind", "")
+        # While items are open, the answer may be among them.
+        found = row["cause"]["kind"] if row["cause"] and not row["open"] else ""
+        return (row.get("recorded") or {}).get("kind") or found
 
     gaps = (row for row in report["tasks"] if kind(row) == "content")
     return sorted(gaps, key=lambda row: (not row["critical"], -row["volume"]))

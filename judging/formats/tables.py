@@ -48,7 +48,7 @@ def _written(value: object) -> str:
     text = "" if value is None else str(value)
     if isinstance(value, float):
         text = f"{text}0" if AMBIGUOUS_NUMBER.fullmatch(text) else text.removesuffix(".0")
-    return f"'{text}" if _FORMULA.match(text) else text
+    return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text
 
 
 def read_cell(cell: str) -> str:
