@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 
 from judging.domain.ledger import Ledger
-from judging.domain.locking import bump_revision, locked
+from judging.domain.locking import bump_revision, locked, shared
 from judging.domain.queue import postpone, reclaim
 from judging.models import Exposure, Item, Judgment, Reviewer
 from judging.models.judgment import CODES
@@ -55,23 +54,24 @@ def check_reason(reason: str) -> str:
 def record(reviewer: Reviewer, answer: Answer) -> None:
     """Store an answer once, however often it is sent and whether or not the reviewer still holds the item."""
     judgment = _judgment(reviewer, answer)
-    if answer.action == Action.LATER:
-        with locked(reviewer.project):
-            postpone(reviewer, _named(_pair_of(answer.item, reviewer.project_id, reviewer.pk), answer.item))
-        return
-    with transaction.atomic():
-        bump_revision(reviewer.project)
-        pair = _pair_of(answer.item, reviewer.project_id, reviewer.pk)
-        ledger, item = Ledger(pair), _named(pair, answer.item)
+    # An undo claims the item again, and claims are made one at a time.
+    with (locked if answer.action == Action.UNDO else shared)(reviewer.project):
+        pair = _hold_pair(answer.item, reviewer.project_id, reviewer.pk)
+        item = next((each for each in pair if each.key == answer.item), None)
+        if item is None:
+            raise Refused("This item is no longer in the project.")
+        if answer.action == Action.LATER:
+            postpone(reviewer, item)
+            return
         reviewer.set_aside = item.aside  # A lead may have changed it while this waited for the lock.
+        ledger = Ledger(pair)
         current = ledger.current(item, reviewer.pk)
-        if not _is_repeat(judgment, ledger.judgments[item.pair], current):
+        is_new = not _is_repeat(judgment, ledger.judgments[item.pair], current)
+        if is_new:
             ledger.add_judgment(item, judgment, exposed=item.exposed)
             ledger.save()
-        elif answer.action != Action.UNDO or (current and current.answers):
-            transaction.set_rollback(True)
-            return
-        if answer.action == Action.UNDO:
+            bump_revision(reviewer.project)
+        if answer.action == Action.UNDO and (is_new or not (current and current.answers)):
             reclaim(reviewer, item)
 
 
@@ -93,21 +93,15 @@ def _judgment(reviewer: Reviewer, answer: Answer) -> Judgment:
 
 
 @prepared
-def _pair_of(key: str, project: int, reviewer: int) -> QuerySet[Any]:
-    """The item and the others of its pair, with what the ledger must know of the reviewer."""
+def _hold_pair(key: str, project: int, reviewer: int) -> QuerySet[Any]:
+    """Lock the item and the others of its pair, and read them with what the ledger must know of the reviewer."""
     named = Item.objects.filter(key=key, project=project)
-    return Item.objects.filter(
-        task=Subquery(named.values("task")), destination=Subquery(named.values("destination"))
-    ).annotate(
+    pair = Item.objects.filter(task=Subquery(named.values("task")), destination=Subquery(named.values("destination")))
+    held = pair.order_by("id").select_for_update(no_key=True)
+    return held.annotate(
         exposed=Exists(Exposure.objects.filter(reviewer=reviewer, item=OuterRef("pk"))),
         aside=Exists(Reviewer.objects.filter(pk=reviewer, set_aside=True)),
     )
-
-
-def _named(pair: list[Any], key: str) -> Any:
-    if item := next((each for each in pair if each.key == key), None):
-        return item
-    raise Refused("This item is no longer in the project.")
 
 
 def _is_repeat(judgment: Judgment, said: list[Judgment], current: Judgment | None) -> bool:

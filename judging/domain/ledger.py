@@ -20,7 +20,7 @@ Pair = tuple[int, int]
 class Ledger:
     """Items with all that has been said of them. It must be given every item of each pair that it is given.
 
-    Additions are held until `save`, which stores them with the states that follow. Call that under the project's lock.
+    Additions are held until `save`, which stores them with the states that follow. Hold the project or the items.
     """
 
     def __init__(self, items: Iterable[Item]) -> None:

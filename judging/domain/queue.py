@@ -54,7 +54,7 @@ def claim_task(reviewer: Reviewer, task: Task, most: int) -> None:
 
 
 def postpone(reviewer: Reviewer, item: Item) -> None:
-    """Leave an item to others until the reviewer asks for it again. Call it under the project's lock."""
+    """Leave an item to others until the reviewer asks for it again. Call it with the item locked."""
     Postponement.objects.get_or_create(reviewer=reviewer, item=item)
     reviewer.claims.filter(item=item).delete()
 
@@ -167,7 +167,10 @@ def _free_in_task(reviewer: int, now: datetime, task: int, *, most: int) -> Quer
 
 @bulk.prepared
 def _in_hand(reviewer: int, now: datetime, besides: list[str], *, most: int) -> QuerySet[Item]:
-    return _held(reviewer, now).exclude(key__in=besides).select_related("task", "destination", "document")[:most]
+    items = _held(reviewer, now).exclude(key__in=besides)
+    if most == 1:  # PostgreSQL plans two small joins in half the time of one large one.
+        items = Item.objects.filter(pk=Subquery(items.values("pk")[:1]))
+    return items.select_related("task", "destination", "document")[:most]
 
 
 def _none(rows: QuerySet) -> Func:

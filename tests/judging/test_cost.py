@@ -35,14 +35,15 @@ def by_exchange(client, reviewer, key):
 
 @pytest.mark.parametrize("save", [by_form, by_exchange])
 @pytest.mark.parametrize("tasks", [2, 30])
-def test_a_save_and_the_next_card_take_ten_statements_and_a_few_more_once_a_batch(client, save, tasks):
+def test_a_save_and_the_next_card_take_at_most_ten_statements_and_more_only_once_a_batch(client, save, tasks):
     for reviewer in people(scene(tasks, queue.BATCH, reviews=2), "first second"):
         client.force_login(reviewer.member.user, "django.contrib.auth.backends.ModelBackend")
         key, counts = queue.next_items(reviewer, most=1)[0].key, []
         for _ in range(queue.BATCH):
             count, key = statements(lambda: save(client, reviewer, key))  # noqa: B023
             counts.append(count)
-        assert counts == [10] * (queue.BATCH - 1) + [19]
+        usual, claiming = {"sqlite": (9, 18), "postgresql": (10, 20)}[connection.vendor]
+        assert counts == [usual] * (queue.BATCH - 1) + [claiming]
 
 
 @contextmanager
@@ -71,7 +72,7 @@ def work_for_a_batch(tasks):
     with counting_work() as work:
         for _ in range(queue.BATCH):
             grade(ann, queue.next_items(ann, most=1)[0], 1)
-    return sum(work)
+    return int(sum(work))
 
 
 def test_the_work_of_a_batch_hardly_grows_with_the_pool_or_with_what_was_judged():

@@ -4,11 +4,14 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
+from django.contrib.auth import BACKEND_SESSION_KEY, HASH_SESSION_KEY, SESSION_KEY
 from django.contrib.auth.decorators import login_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
+from django.utils.crypto import constant_time_compare
 
 from workbench.accounts.models import Member, Role, User
 from workbench.bulk import prepared
@@ -28,26 +31,43 @@ def needs(role: Role, *, related: tuple[str, ...] = ()) -> Callable[[View], View
     """Let in members with at least this role, and call the view with the member in place of the slug."""
 
     def decorate(view: View) -> View:
-        @wraps(view)
-        def guarded(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
-            user = user_of(request)
-            member = next(iter(_memberships(user.pk, slug, related=related)), None)
+        @_private
+        def guarded(request: HttpRequest, member: Member | None, **arguments: Any) -> HttpResponseBase:
             if member is None:
                 raise Http404
-            member.user = user
             request.member = member  # type: ignore[attr-defined]
             if member.role < role:
                 raise PermissionDenied(f"This page is for the project's {role.label}s.")
             return view(request, member, **arguments)
 
-        return _stating(role, _private(guarded))
+        @wraps(view)
+        def as_member(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
+            return guarded(request, member=_member(request, slug, related), **arguments)
+
+        return _stating(role, as_member)
 
     return decorate
 
 
+def _member(request: HttpRequest, slug: str, related: tuple[str, ...]) -> Member | None:
+    """The membership of the account that the session names. The account comes with it, which spares a query.
+
+    A session that is in any way out of date is left for Django to judge.
+    """
+    session = request.session
+    if SESSION_KEY not in session or not (found := _memberships(int(session[SESSION_KEY]), slug, related=related)):
+        return None
+    user = found[0].user
+    known_backend = session.get(BACKEND_SESSION_KEY) in settings.AUTHENTICATION_BACKENDS
+    same_password = constant_time_compare(session.get(HASH_SESSION_KEY, ""), user.get_session_auth_hash())
+    if user.is_active and known_backend and same_password:
+        request.user = user
+    return found[0]
+
+
 @prepared
 def _memberships(user: int, slug: str, *, related: tuple[str, ...]) -> QuerySet[Member]:
-    return Member.objects.select_related("project", *related).filter(user=user, project__slug=slug)
+    return Member.objects.select_related("user", "project", *related).filter(user=user, project__slug=slug)
 
 
 def user_of(request: HttpRequest) -> User:
