@@ -1,6 +1,7 @@
 """Beginning a comparison, and reporting on it."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from evaluation.domain.context import with_context
 from evaluation.domain.diagnoses import latest_diagnoses
 from evaluation.domain.gathering import catch_up, gather
 from evaluation.domain.policies import current_policy, find_policy, rules_of
-from evaluation.models import Comparison, Policy
+from evaluation.models import Comparison, Diagnosis, Policy
 from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.arrays import Bools
@@ -78,11 +79,27 @@ def report(comparison: Comparison, measures: Sequence[str] = (), policy_version:
     catch_up(comparison.project, comparison.baseline.snapshot)
     with one_moment():
         evidence, sealed = evidence_of(comparison, current_tasks(comparison.project))
-        basis, recorded = _basis(comparison, policy), latest_diagnoses(comparison.project)
+        basis, recorded = basis_of(comparison, policy), latest_diagnoses(comparison.project)
     found = report_on(evidence, rules_of(policy), measures, sealed)
     for row in found["tasks"]:
         row["recorded"] = recorded.get(row["task"])
     return found | {"basis": basis, "notes": _notes(found, basis)}
+
+
+def recent_report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:
+    """The report, worked out again only if something has changed, so that paging through its rows is quick.
+
+    The value is shared between requests, and must not be changed.
+    """
+    project = comparison.project
+    said = (project.policies, comparison.reveals, Diagnosis.objects.filter(task__project=project))
+    version = (comparison.created_at, project.revision, *(rows.count() for rows in said))
+    return _recent_report(comparison, tuple(measures), policy_version, version)
+
+
+@lru_cache(maxsize=2)
+def _recent_report(comparison: Comparison, measures: Sequence[str], policy_version: str, version: object) -> Report:
+    return report(comparison, measures, policy_version)
 
 
 def evidence_of(comparison: Comparison, tasks: list[Task]) -> tuple[Evidence, Bools]:
@@ -94,7 +111,7 @@ def evidence_of(comparison: Comparison, tasks: list[Task]) -> tuple[Evidence, Bo
     return evidence, np.array([task.pk in sealed for task in tasks], bool)
 
 
-def _basis(comparison: Comparison, policy: Policy) -> dict[str, Any]:
+def basis_of(comparison: Comparison, policy: Policy) -> dict[str, Any]:
     project, snapshot = comparison.project, comparison.baseline.snapshot
     pack, frozen = pack_number(project), f"snapshot '{snapshot.name}'" if snapshot else "no snapshot"
     return {

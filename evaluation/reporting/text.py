@@ -28,7 +28,7 @@ def definitions(report: Report) -> str:
 
 def verdict_lines(report: Report) -> Iterator[str]:
     yield f"{report['verdict'].upper()}: {report['baseline']['name']} → {report['candidate']['name']}"
-    for failure in report["standing_failures"]:
+    for failure in report["standing_failures"][:MOST_LISTED]:
         yield f"! Critical task '{failure['task']}' has no answer near the top in either run: “{failure['query']}”."
     if report["verdict"] == "ship":
         yield report["summary"]

@@ -60,7 +60,7 @@ def with_report(view: Callable[..., HttpResponse]) -> View:
         comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
         measures = search_text(request, "measures").replace(",", " ").split()[:MOST_MEASURES]
         try:
-            found = comparing.report(comparison, measures, search_text(request, "policy"))
+            found = comparing.recent_report(comparison, measures, search_text(request, "policy"))
         except Refused as error:
             return no_report(request, comparison, error)
         return view(request, comparison, found, **arguments)
