@@ -80,7 +80,7 @@ class Evidence:
     def tasks(self) -> Tasks:
         facts = self.task_facts
         return Tasks(
-            of_query=np.repeat(np.arange(len(facts)), [len(task.queries) for task in facts]),
+            of_query=np.repeat(np.arange(len(facts)), np.array([len(task.queries) for task in facts], int)),
             critical=np.array([task.critical for task in facts], bool),
             volume=np.array([task.volume for task in facts], float),
         )
@@ -89,7 +89,7 @@ class Evidence:
     def items(self) -> Items:
         state, grade = self.rows[:, STATE], self.rows[:, GRADE]
         any_grade, in_ideal = state < State.DISPUTED, self.rows[:, GONE] == 0
-        if not in_ideal.all():
+        if self._has_removed:
             # A removed document that a run still returns can earn, so the ideal has to allow for it.
             for lists in self.lists:
                 in_ideal[lists.item[lists.item >= 0]] = True
@@ -128,6 +128,27 @@ class Evidence:
         runs = [run.only(kept[self.tasks.of_query]) for run in self.runs]
         facts = [task for task, keep in zip(self.task_facts, kept, strict=True) if keep]
         return replace(self, task_facts=facts, rows=rows, runs=runs, former=former)
+
+    def asking(self, queries: Bools) -> "Evidence":
+        """The evidence of some of the queries, without the tasks that are left with none."""
+        if queries.all():
+            return self
+        kept = iter(queries.tolist())
+        facts = [replace(task, queries=[each for each in task.queries if next(kept)]) for task in self.task_facts]
+        fewer = replace(self, task_facts=facts, runs=[run.only(queries) for run in self.runs])
+        return fewer.only(np.array([bool(task.queries) for task in facts], bool))
+
+    def of_runs(self, *places: int) -> "Evidence":
+        """The evidence of some of the runs. It shares what has been worked out and does not depend on the others."""
+        fewer = replace(self, runs=[self.runs[at] for at in places])
+        vars(fewer).update(tasks=self.tasks, lists=[self.lists[at] for at in places])
+        if not self._has_removed:
+            vars(fewer).update(items=self.items)
+        return fewer
+
+    @cached_property
+    def _has_removed(self) -> bool:
+        return bool(self.rows[:, GONE].any())
 
     def about(self, query: int) -> dict[str, Any]:
         return {"task": self.task_facts[self.tasks.of_query[query]].case_id, "query": self.queries[query]}

@@ -37,7 +37,7 @@ class Sealed:
         baseline, candidate = evidence.lists
         seen = in_windows(evidence.items, baseline, candidate, rules.window)
         missing = int((baseline.missing | candidate.missing).sum())
-        return cls(len(evidence.task_facts), tuple(_count_open(evidence.items.state[seen]).values()), missing)
+        return cls(len(evidence.task_facts), tuple(count_open(evidence.items.state[seen]).values()), missing)
 
     @property
     def waiting(self) -> int:
@@ -48,18 +48,58 @@ def report_on(evidence: Evidence, rules: Rules, measures: Sequence[str] = (), se
     """Compare the evidence's two runs. The `sealed` tasks are set apart first, so that no figure can hold them."""
     holdout = Sealed()
     if sealed is not None and sealed.any():
-        if sealed.all():
-            raise Refused("Every task is a sealed holdout, so there is nothing to report. Add tasks, or reveal these.")
-        holdout, evidence = Sealed.of(evidence.only(sealed), rules), evidence.only(~sealed)
+        holdout, evidence = Sealed.of(evidence.only(sealed), rules), unsealed(evidence, sealed)
     return _Reporter(evidence, rules, measures, holdout).report()
 
 
-class _Reporter:
-    def __init__(self, evidence: Evidence, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
+def unsealed(evidence: Evidence, sealed: Bools) -> Evidence:
+    if sealed.any() and sealed.all():
+        raise Refused("Every task is a sealed holdout, so there is nothing to report. Add tasks, or reveal these.")
+    return evidence.only(~sealed)
+
+
+class Assessment:
+    """The verdict on two runs and its reasons, without the scores."""
+
+    def __init__(self, evidence: Evidence, rules: Rules, sealed: Sealed) -> None:
         self.evidence, self.rules, self.sealed = evidence, rules, sealed
-        items, tasks = evidence.items, evidence.tasks
-        self.verdict = decide(rules, items, tasks, *evidence.lists)
+        self.verdict = decide(rules, evidence.items, evidence.tasks, *evidence.lists)
         self.words = sentences.Wording(evidence, rules, self.verdict)
+        held_up = sealed.waiting or sealed.missing
+        self.outcome = "review" if self.verdict.outcome == "ship" and held_up else self.verdict.outcome
+
+    def reasons(self) -> list[dict[str, Any]]:
+        return self.words.failures() if self.outcome == "hold" else self._waiting() if self.outcome == "review" else []
+
+    @cached_property
+    def open(self) -> dict[str, int]:
+        counts = count_open(self.evidence.items.state[self.verdict.window_items])
+        return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
+
+    @cached_property
+    def _no_results(self) -> list[dict[str, Any]]:
+        return lists.no_results(self.evidence)
+
+    def _waiting(self) -> list[dict[str, Any]]:
+        reasons = []
+        for run in {run.name: run for run in self.evidence.runs}.values():
+            if queries := [self.evidence.queries[query] for query in np.flatnonzero(run.missing)]:
+                lacks = count(len(queries), "query", "queries")
+                reasons.append(("incomplete", f"Run '{run.name}' has no list for {lacks}: {some(queries, 3)}."))
+        if self.sealed.missing:
+            lacks = count(self.sealed.missing, "query", "queries")
+            reasons.append(("incomplete", f"A run has no list for {lacks} of the sealed holdout."))
+        ungraded = any(n for state, n in self.open.items() if state != "disputed")
+        if ungraded or self.verdict.disputes_matter or not reasons:
+            message = sentences.open_reason(self.open, self.sealed.waiting, self.verdict.disputes_matter)
+            reasons.insert(0, ("open", message))
+        return [{"rule": rule, "task": None, "message": message} for rule, message in reasons]
+
+
+class _Reporter(Assessment):
+    def __init__(self, evidence: Evidence, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
+        super().__init__(evidence, rules, sealed)
+        items, tasks = evidence.items, evidence.tasks
         self.weights = task_weights(tasks, rules.weighting)
         self.scorer = Scorer(items, tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
         self.coverage = f"Success@{rules.window}"
@@ -74,9 +114,7 @@ class _Reporter:
     def report(self) -> Report:
         evidence, rules, verdict = self.evidence, self.rules, self.verdict
         measures = self._measures()
-        held_up = self.sealed.waiting or self.sealed.missing
-        outcome = "review" if verdict.outcome == "ship" and held_up else verdict.outcome
-        reasons = self.words.failures() if outcome == "hold" else self._waiting() if outcome == "review" else []
+        outcome, reasons = self.outcome, self.reasons()
         return {
             "verdict": outcome,
             "summary": sentences.summary(outcome, reasons, rules.headline, measures[rules.headline]),
@@ -89,7 +127,7 @@ class _Reporter:
             "coverage": self.coverage,
             "measures": measures,
             "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
-            "open": self._open,
+            "open": self.open,
             "window_items": len(verdict.window_items),
             "not_in_snapshot": int((evidence.rows[verdict.window_items, HELD] == 0).sum()),
             "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},
@@ -106,34 +144,10 @@ class _Reporter:
             "tasks": self._tasks(),
         }
 
-    @cached_property
-    def _open(self) -> dict[str, int]:
-        counts = _count_open(self.evidence.items.state[self.verdict.window_items])
-        return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
-
-    @cached_property
-    def _no_results(self) -> list[dict[str, Any]]:
-        return lists.no_results(self.evidence)
-
-    def _waiting(self) -> list[dict[str, Any]]:
-        reasons = []
-        for run in {run.name: run for run in self.evidence.runs}.values():
-            if queries := [self.evidence.queries[query] for query in np.flatnonzero(run.missing)]:
-                lacks = count(len(queries), "query", "queries")
-                reasons.append(("incomplete", f"Run '{run.name}' has no list for {lacks}: {some(queries, 3)}."))
-        if self.sealed.missing:
-            lacks = count(self.sealed.missing, "query", "queries")
-            reasons.append(("incomplete", f"A run has no list for {lacks} of the sealed holdout."))
-        ungraded = any(n for state, n in self._open.items() if state != "disputed")
-        if ungraded or self.verdict.disputes_matter or not reasons:
-            message = sentences.open_reason(self._open, self.sealed.waiting, self.verdict.disputes_matter)
-            reasons.insert(0, ("open", message))
-        return [{"rule": rule, "task": None, "message": message} for rule, message in reasons]
-
     def _measures(self) -> dict[str, dict[str, Any]]:
         tests = significance.compare(np.array([new - old for old, new in self.per_task.values()]), self.weights)
         return {
-            name: _scores(self.per_task[name] @ self.weights)
+            name: scores_of(self.per_task[name] @ self.weights)
             | {"interval": list(test.interval), "p": test.p, "detectable": test.detectable}
             | {"definition": measure.definition}
             for (name, measure), test in zip(self.measures.items(), tests, strict=True)
@@ -154,8 +168,8 @@ class _Reporter:
             weights = self.weights[tasks] if self.weights[tasks].any() else None
             means.append(np.average(self.per_task[self.rules.headline][:, tasks], axis=1, weights=weights))
             open_items = int(self._open_per_task[tasks].sum())
-            groups.append({"group": group, "tasks": len(tasks), **_scores(means[-1]), "open": open_items})
-        return {"groups": groups, "mean_of_groups": _scores(np.mean(means, axis=0)) if means else None}
+            groups.append({"group": group, "tasks": len(tasks), **scores_of(means[-1]), "open": open_items})
+        return {"groups": groups, "mean_of_groups": scores_of(np.mean(means, axis=0)) if means else None}
 
     def _tasks(self) -> list[dict[str, Any]]:
         headline, lost = self.rules.headline, set(self.verdict.lost)
@@ -174,22 +188,23 @@ class _Reporter:
                 "holdout": facts.holdout,
                 "lost": task in lost,
                 "no_results": facts.case_id in empty,
-                **_scores((old, new)),
+                **scores_of((old, new)),
                 "open": open_items,
                 "cause": found.get(task),
                 "queries": [
-                    {"query": query, **_scores(both)} for _, (query, *both) in zip(facts.queries, queries, strict=False)
+                    {"query": query, **scores_of(both)}
+                    for _, (query, *both) in zip(facts.queries, queries, strict=False)
                 ],
             }
             for task, (facts, (old, new, open_items)) in enumerate(zip(self.evidence.task_facts, scores, strict=True))
         ]
 
 
-def _scores(both: Floats | Sequence[float]) -> dict[str, float]:
+def scores_of(both: Floats | Sequence[float]) -> dict[str, float]:
     old, new = float(both[0]), float(both[1])
     return {"baseline": old, "candidate": new, "difference": new - old}
 
 
-def _count_open(states: Ints) -> dict[str, int]:
+def count_open(states: Ints) -> dict[str, int]:
     counts = np.bincount(states, minlength=len(State))
     return {state.name.lower(): int(counts[state]) for state in OPEN_STATES}
