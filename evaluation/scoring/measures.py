@@ -2,12 +2,15 @@
 
 import difflib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from evaluation.scoring import own_measures
 from evaluation.scoring.arrays import NO_GRADE, NO_RESULT, Floats, Ints, Items, Lists, Tasks, at_results
 from evaluation.scoring.formulas import Formula, bpref_total, share
+from evaluation.scoring.own_measures import OwnMeasure, Ranking
 from workbench.errors import Refused
 
 MAX_DEPTH = 10_000
@@ -37,7 +40,7 @@ SPELLINGS = {family.lower(): family for family in DEFINITIONS} | {
     "precision": "P",
     "recall": "R",
 }
-NAME = re.compile(r"(?P<family>[a-z_]+)(?:\((?:p=)?(?P<persistence>[0-9]*\.?[0-9]+)\))?(?:@(?P<depth>[0-9]{1,12}))?")
+NAME = re.compile(r"(?P<family>[a-z0-9_]+)(?:\((?:p=)?(?P<persistence>[0-9]*\.?[0-9]+)\))?(?:@(?P<depth>[0-9]{1,12}))?")
 EXAMPLES = "nDCG@10, RR@10, P@10, Success@10, Judged@10, R@100, AP, bpref, DCG@10, ERR@10 or RBP(p=0.8)"
 
 
@@ -46,15 +49,21 @@ class Measure:
     family: str
     depth: int | None = None
     persistence: float = PERSISTENCE
+    own: OwnMeasure | None = None
 
     @classmethod
     def parse(cls, name: str) -> "Measure":
         parts = NAME.fullmatch(name.strip().lower())
-        if not parts or parts["family"] not in SPELLINGS:
-            close = difflib.get_close_matches(re.split("[^a-z]", name.strip().lower())[0], SPELLINGS, n=1)
-            hint = f" Did you mean {SPELLINGS[close[0]]}?" if close else ""
+        declared = own_measures.declared()
+        spellings = SPELLINGS | {spelling: each.name for spelling, each in declared.items()}
+        if not parts or parts["family"] not in spellings:
+            own_measures.check_setting()
+            close = difflib.get_close_matches(re.split("[^a-z]", name.strip().lower())[0], spellings, n=1)
+            hint = f" Did you mean {spellings[close[0]]}?" if close else ""
             raise Refused(f"{name!r} is not a measure.{hint} Write one like {EXAMPLES}.")
-        family = SPELLINGS[parts["family"]]
+        family, own = spellings[parts["family"]], declared.get(parts["family"])
+        if own and parts["family"] in SPELLINGS:
+            raise Refused(f"{own_measures.SETTING} names a measure {family}, as a built-in one is. Rename it.")
         depth = int(parts["depth"]) if parts["depth"] else None
         persistence = float(parts["persistence"] or PERSISTENCE)
         if depth is None and family in NEED_DEPTH:
@@ -67,7 +76,7 @@ class Measure:
             raise Refused(f"{family} takes no setting in brackets; only RBP does.")
         if not 0 < persistence < 1:
             raise Refused(f"The persistence in {name!r} must be above 0 and below 1.")
-        return cls(family, depth, persistence)
+        return cls(family, depth, persistence, own)
 
     @property
     def name(self) -> str:
@@ -76,6 +85,8 @@ class Measure:
 
     @property
     def definition(self) -> str:
+        if self.own:
+            return self.own.definition
         span = f"the top {self.depth}" if self.depth else "the whole list"
         return DEFINITIONS[self.family].format(span=span, depth=self.depth, persistence=self.persistence)
 
@@ -95,6 +106,8 @@ class Scorer:
         self._ideals: dict[Formula, Floats] = {}
 
     def per_query(self, measure: Measure, lists: Lists) -> Floats:
+        if measure.own:
+            return measure.own.values(self._rankings(lists, measure.depth))
         if measure.family == "Judged":
             item = lists.item[:, : measure.depth]
             judged = at_results(self.items.grade, item, NO_GRADE) != NO_GRADE
@@ -120,6 +133,17 @@ class Scorer:
         left_out = (at_results(self.items.grade, lists.item, NO_GRADE) == NO_GRADE) & ~lists.repeat
         order = np.argsort(left_out, axis=1, kind="stable")[:, :depth]
         return np.take_along_axis(np.where(lists.repeat, NO_RESULT, lists.item), order, axis=1)
+
+    def _rankings(self, lists: Lists, depth: int | None) -> Iterator[Ranking]:
+        graded = np.flatnonzero(self._ideal_grades != NO_GRADE)
+        graded = graded[np.lexsort((-self.items.grade[graded], self.items.task[graded]))]
+        ends = np.cumsum(np.bincount(self.items.task[graded], minlength=len(self.tasks.critical)))
+        known = [tuple(each.tolist()) for each in np.split(self.items.grade[graded], ends[:-1])]
+        grades = np.where(lists.repeat, 0, at_results(self.items.grade, lists.item, NO_GRADE))
+        kept = lists.item != NO_RESULT if self.unjudged == "zero" else grades != NO_GRADE
+        for row, keep, task in zip(grades, kept, self.tasks.of_query.tolist(), strict=True):
+            shown = tuple(None if grade == NO_GRADE else grade for grade in row[keep][:depth].tolist())
+            yield Ranking(shown, known[task], depth, self.threshold, self.items.top)
 
     def _bpref(self, grades: Ints) -> Floats:
         known, count = self._ideal_grades, len(self.tasks.critical)

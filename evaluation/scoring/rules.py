@@ -89,6 +89,11 @@ def _headline(value: Any) -> str:
         measure = Measure.parse(value)
     except Refused as refusal:
         raise Refused(f"headline: {refusal}") from None
+    if measure.own:
+        raise Refused(
+            f"headline cannot be {measure.name}: your own measures are reported but cannot gate, since a verdict "
+            "needs bounds over the open items and must recompute without your code."
+        )
     if measure.family == "Judged":
         raise Refused(f"headline cannot be {measure.name}: it measures the judging, not the ranking.")
     if measure.depth is None:
