@@ -1,15 +1,14 @@
 """The content that a grade belongs to, and its digest in each snapshot."""
 
-import hashlib
-import json
 from collections import defaultdict
-from collections.abc import Iterable
 
-from judging.domain.pages import Page
+from judging.domain.texts import digests, section_texts, shown_fields
 from judging.models import Content, Destination, Document, Entry, Snapshot
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.rows import Among, plain
+
+__all__ = ["Reading", "digests", "newest_snapshot", "read", "section_texts", "shown_fields"]
 
 Reading = tuple[str, int | None]  # A content digest, and the document that it was read from.
 NOT_FROZEN: Reading = (Content.UNFROZEN, None)
@@ -17,27 +16,6 @@ NOT_FROZEN: Reading = (Content.UNFROZEN, None)
 
 def newest_snapshot(project: Project) -> Snapshot | None:
     return project.snapshots.last()
-
-
-def shown_fields(project: Project, document: Document) -> dict[str, str]:
-    """The lead's choice of fields. With none chosen, a record that has no text shows them all."""
-    names = project.shown_fields or ([] if document.text else sorted(document.fields))
-    return {name: document.fields[name] for name in names if document.fields.get(name)}
-
-
-def section_texts(document: Document, anchors: Iterable[str]) -> dict[str, str]:
-    anchors = set(anchors)
-    page = Page(document.html) if document.html and anchors != {""} else None
-    whole = " ".join(document.text.split())
-    return {anchor: page.text(anchor) if page and anchor else whole for anchor in anchors}
-
-
-def digests(project: Project, document: Document, anchors: Iterable[str]) -> dict[str, str]:
-    heading = json.dumps([document.own_title, sorted(shown_fields(project, document).items())])
-    return {
-        anchor: hashlib.blake2b((heading + text).encode(), digest_size=16).hexdigest()
-        for anchor, text in section_texts(document, anchors).items()
-    }
 
 
 def read(project: Project, snapshot: Snapshot | None, destinations: set[int]) -> dict[int, Reading]:

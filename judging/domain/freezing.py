@@ -2,21 +2,18 @@
 
 import hashlib
 import json
-import re
-from collections import Counter
 from collections.abc import Iterable
 from itertools import count as counting
 
 from django.utils import timezone
 
 from judging.domain import contents
-from judging.domain.addresses import is_web_url, split_url
 from judging.domain.items import synchronise
 from judging.domain.locking import bump_revision, locked
-from judging.domain.nesting import shallow_page
 from judging.domain.outcome import Outcome
 from judging.domain.rebinding import bind_unfrozen
 from judging.domain.runs import resolve_again
+from judging.domain.texts import texts_of
 from judging.formats.records import DocumentRecord
 from judging.models import Document, Entry, Snapshot, State
 from workbench import bulk
@@ -26,7 +23,6 @@ from workbench.errors import Refused
 from workbench.rows import Among, plain
 from workbench.wording import count, some
 
-TITLE_SEPARATOR = re.compile(r"\s+(?:[-–—|·•»]|::)\s+|:\s+")
 LONGEST_NAME = 100
 
 
@@ -71,43 +67,14 @@ def freeze(project: Project, documents: list[Document], name: str = "") -> Outco
 
 def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Document]:
     """The slow part, which needs no lock."""
-    documents = []
-    for record in records:
-        page = shallow_page(record) if record.html else None
-        url = record.url or (record.id if is_web_url(record.id) else "")
-        documents.append(
-            plain(Document)(
-                project_id=project.pk,
-                doc=record.id,
-                url=url,
-                address="#".join(filter(None, split_url(url))).replace("\0", "") if url else "",
-                title=record.title or (page.title if page else ""),
-                text=page.text() if page else record.text,
-                html=record.html,
-                fields=record.fields,
-            )
+    documents = [plain(Document)(project_id=project.pk, **vars(each)) for each in texts_of(records)]
+    for document in documents:
+        details = json.dumps(
+            [document.doc, document.url, document.title, document.own_title, document.fields], sort_keys=True
         )
-    for document, own_title in zip(documents, own_titles([each.title for each in documents]), strict=True):
-        document.own_title = own_title
-        details = json.dumps([document.doc, document.url, document.title, own_title, document.fields], sort_keys=True)
         body = f"html {document.html}" if document.html else f"text {document.text}"
         document.digest = hashlib.blake2b((details + body).encode(), digest_size=16).hexdigest()
     return documents
-
-
-def own_titles(titles: list[str]) -> list[str]:
-    """Each title less the leading and trailing parts that the pages share. A few, such as a home page, may differ."""
-    parts = [TITLE_SEPARATOR.split(" ".join(title.split())) for title in titles]
-    titled = sum(map(bool, titles))
-    enough = max(2, titled - max(1, titled // 10))
-    for end in (-1, 0):
-        while shared := Counter(each[end] for each in parts if len(each) > 1).most_common(1):
-            if shared[0][1] < enough:
-                break
-            for each in parts:
-                if len(each) > 1 and each[end] == shared[0][0]:
-                    del each[end]
-    return [" | ".join(each) for each in parts]
 
 
 def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> int:

@@ -16,7 +16,7 @@ from judging.domain.packs import change_pack
 from judging.domain.reviewers import IMPORTED, reviewers_named
 from judging.domain.runs import find_snapshot
 from judging.formats.records import Hit, JudgmentRecord, TaskRecord
-from judging.models import Import, Item, Judgment, Reviewer, Ruling, Suggestion, Task
+from judging.models import Import, Item, Judgment, KnownAnswer, Reviewer, Ruling, Suggestion, Task
 from workbench import bulk
 from workbench.database import refresh_statistics
 from workbench.errors import BadFile, Refused
@@ -80,7 +80,11 @@ def import_grades(
             results.update(add(ledger, found[pair], row) for task in batch for (pair, _), row in by_task[task].items())
             ledger.save()
             bulk.insert(store.suggestions)
-        items.synchronise(project, by_task)
+        # A model's grade leaves an item as unjudged as a blank does.
+        rows = zip(tasks, records, grades, strict=True)
+        asked = [(task, record) for task, record, grade in rows if record.to_judge and (grade is None or suggested)]
+        queued = _queue(source, resolver, asked)
+        items.synchronise(project, dict.fromkeys([*by_task, *(task for task, _ in asked)]))
         if results["new"] or results["superseding"]:
             bump_revision(project)
         if results["new"] >= bulk.ANALYZE_FROM:
@@ -91,9 +95,23 @@ def import_grades(
     summary = f"Stored {stored}, superseding {count(results['superseding'], 'earlier grade')}."
     if results["known"]:
         summary += f" Already there: {results['known']:,}."
+    if queued:
+        summary += f" Put in the queue: {count(queued, 'result')}."
     if blank := len(records) - len(given):
         notes.append(f"Left unjudged: {count(blank, 'row')} with no grade.")
-    return Outcome(summary, notes, changed=bool(results["new"] or results["superseding"]))
+    return Outcome(summary, notes, changed=bool(results["new"] or results["superseding"] or queued))
+
+
+def _queue(source: Import, resolver: Resolver, rows: list[tuple[Task, JudgmentRecord]]) -> int:
+    """Have these results judged though no pool holds them, and return how many had not been asked for before."""
+    if not rows:
+        return 0
+    hits = [(task, Hit(row.doc, row.url, row.anchor), row.line) for task, row in rows if not task.retired]
+    ids = resolver.destinations({hit: resolver.place(hit, line) for _, hit, line in hits})
+    known = KnownAnswer.objects.filter(task__project=source.project).values_list("task", "destination")
+    new = sorted({(task.pk, ids[hit]) for task, hit, _ in hits} - set(known))
+    bulk.insert([KnownAnswer(task_id=task, destination_id=each, by=source.by or IMPORTED) for task, each in new])
+    return len(new)
 
 
 def _tasks(source: Import, records: list[JudgmentRecord], notes: list[str]) -> list[Task]:

@@ -1,14 +1,15 @@
 """Storing runs, and finding them by name."""
 
-from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
-from judging.domain.destinations import Place, Resolver
-from judging.domain.lists import pack_list
+from judging.domain.destinations import Resolver
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.packs import change_pack, current_tasks
+from judging.domain.places import Place, note_lacking
+from judging.domain.replies import Replies, Reply
+from judging.formats.packed import pack_list
 from judging.formats.records import Hit, ListRecord, TaskRecord
 from judging.models import RankedList, RawHits, Run, Snapshot, Task
 from judging.models.task import request_key
@@ -18,19 +19,6 @@ from workbench.errors import BadFile, Refused
 from workbench.wording import count, some
 
 LONGEST_NAME = 200
-
-
-class Answer(NamedTuple):
-    """A list with the request that it answers."""
-
-    query: str
-    reader: dict[str, str]
-    task: int | None
-    record: ListRecord
-
-    @property
-    def key(self) -> tuple[int | None, str]:
-        return self.task, request_key(self.query, self.reader)
 
 
 def find_run(project: Project, reference: str) -> Run:
@@ -73,21 +61,8 @@ def add_run(
     with locked(project):
         resolver = Resolver(project, find_snapshot(project, snapshot))
         notes = [] if project.packs.exists() else _make_pack(project, records, by)
-        tasks = current_tasks(project)
-        answers = _answers(tasks, records, notes)
-        given = {request for _, request in answers}
-        missing = [(task, query) for task in tasks for query in task.queries if task.request(query) not in given]
-        if missing and missing_is_empty:
-            empty = (Answer(query, task.reader, None, ListRecord(0, query, "", [])) for task, query in missing)
-            answers.update((answer.key, answer) for answer in empty)
-        elif missing:
-            named = some(query for task, query in missing if not task.holdout)
-            notes.append(
-                f"The run is incomplete: it has no list for {count(len(missing), 'query', 'queries')}"
-                f"{named and f' ({named})'}. If they had no results, import it again and say so (--missing-is-empty)."
-            )
-
-        places = _places(resolver, (answer.record for answer in answers.values()))
+        replies = _replies(current_tasks(project), records, missing_is_empty, notes)
+        places = resolver.locator.places(reply.record for reply in replies)
         notes += _against_snapshot(resolver, places)
         run = project.runs.create(
             name=name,
@@ -97,9 +72,9 @@ def add_run(
             has_urls=any(hit.url for hit in places),
             has_snippets=any(hit.snippet for hit in places),
         )
-        _store(run, answers, resolver.destinations(places))
-    hits = sum(len(answer.record.hits) for answer in answers.values())
-    return Outcome(f"Run '{run}' holds {count(len(answers), 'list')} with {count(hits, 'result')}.", notes)
+        _store(run, replies, resolver.destinations(places))
+    hits = sum(len(reply.record.hits) for reply in replies)
+    return Outcome(f"Run '{run}' holds {count(len(replies), 'list')} with {count(hits, 'result')}.", notes)
 
 
 def resolve_again(project: Project, runs: Iterable[Run]) -> None:
@@ -110,7 +85,7 @@ def resolve_again(project: Project, runs: Iterable[Run]) -> None:
         rows = RawHits.objects.filter(ranked_list__run=run).values_list("ranked_list", "hits")
         records = {pk: ListRecord(0, "", "", [Hit(*hit) for hit in hits]) for pk, hits in rows}
         try:
-            ids = resolver.destinations(_places(resolver, records.values()))
+            ids = resolver.destinations(resolver.locator.places(records.values()))
         except BadFile as error:
             raise Refused(f"In run '{run}', {error.cause}.") from error
         lists = [
@@ -131,69 +106,36 @@ def _make_pack(project: Project, records: list[ListRecord], by: str) -> list[str
     return [f"The project had no tasks, so the run's queries became its pack. {outcome.summary}", *outcome.notes]
 
 
-def _answers(tasks: list[Task], records: list[ListRecord], notes: list[str]) -> dict[tuple[int | None, str], Answer]:
-    by_id = {task.case_id: task for task in tasks}
-    readers: dict[str, dict[str, Task]] = defaultdict(dict)
-    for each in tasks:
-        for query in each.queries:
-            readers[query][each.request(query)] = each
-    answers: dict[tuple[int | None, str], Answer] = {}
-    unknown_tasks, unknown_queries = [], []
-    for record in records:
-        task = by_id.get(record.case_id)
-        if task and not record.query and len(task.queries) > 1:
-            raise BadFile(f"task '{task.case_id}' has several queries. Add a 'query' column to say which", record.line)
-        if not task and not record.query:
-            unknown_tasks.append(record.case_id)
-            continue
-        sharing = [task] if task else list(readers.get(record.query, {}).values())
-        if len(sharing) > 1:
-            names = some(each.case_id for each in sharing)
-            raise BadFile(f"the query '{record.query}' belongs to the tasks {names}. Add a 'task' column", record.line)
-        query = record.query or sharing[0].queries[0]
-        if not sharing or query not in sharing[0].queries:
-            unknown_queries.append(query)
-        answer = Answer(query, sharing[0].reader if sharing else {}, task.pk if task else None, record)
-        if (first := answers.setdefault(answer.key, answer).record) is not record:
-            raise BadFile(f"'{query}' already has a list, which starts on line {first.line}", record.line)
-    if len(unknown_tasks) + len(unknown_queries) == len(records):
-        raise BadFile(
-            f"none of its queries ({some(unknown_queries + unknown_tasks, 3)}) is in the pack "
-            f"({some(by_id if unknown_tasks else readers, 3)})"
-        )
-    if unknown_tasks:
+def _replies(pack: list[Task], records: list[ListRecord], missing_is_empty: bool, notes: list[str]) -> list[Reply]:
+    tasks = {task.pk: task for task in pack}
+    replies = Replies(tasks, records)
+    if unknown := replies.unknown_tasks:
+        notes.append(f"Left out the lists of {count(len(unknown), 'task')} not in the pack: {some(unknown)}.")
+    if replies.unknown_queries:
+        notes.append(f"Kept, but not scored until the pack has these queries: {some(replies.unknown_queries)}.")
+    if missing_is_empty:
+        replies.take_missing_as_empty()
+    elif missing := replies.missing():
+        named = some(query for task, query in missing if not tasks[task].holdout)
         notes.append(
-            f"Left out the lists of {count(len(unknown_tasks), 'task')} not in the pack: {some(unknown_tasks)}."
+            f"The run is incomplete: it has no list for {count(len(missing), 'query', 'queries')}"
+            f"{named and f' ({named})'}. If they had no results, import it again and say so (--missing-is-empty)."
         )
-    if unknown_queries:
-        notes.append(f"Kept, but not scored until the pack has these queries: {some(unknown_queries)}.")
-    return answers
-
-
-def _places(resolver: Resolver, records: Iterable[ListRecord]) -> dict[Hit, Place]:
-    places: dict[Hit, Place] = {}
-    for record in records:
-        for hit in record.hits:
-            if hit not in places:
-                places[hit] = resolver.place(hit, record.line)
-    return places
+    return list(replies.found.values())
 
 
 def _against_snapshot(resolver: Resolver, places: dict[Hit, Place]) -> list[str]:
-    lacking = sorted(resolver.lacking(places.values()))
-    if not lacking or not resolver.snapshot:
+    if not (snapshot := resolver.snapshot):
         return []
-    if len(lacking) == len({place.doc for place in places.values()}):
-        column = "document__url" if all(place.by_address for place in places.values()) else "doc"
-        held = resolver.snapshot.entries.values_list(column, flat=True)[:3]
-        raise BadFile(
-            f"none of its results ({some(lacking, 3)}) is in snapshot '{resolver.snapshot.name}' ({some(held)}). "
-            "Their IDs seem to be of different kinds; base URLs can be declared equivalent in the settings"
-        )
-    return [f"Snapshot '{resolver.snapshot.name}' lacks {count(len(lacking), 'document')} of the run: {some(lacking)}."]
+
+    def examples(urls: bool) -> Iterable[str]:
+        return snapshot.entries.values_list("document__url" if urls else "doc", flat=True)[:3]
+
+    return note_lacking(snapshot.name, places.values(), resolver.lacking(places.values()), examples)
 
 
-def _store(run: Run, answers: dict[tuple[int | None, str], Answer], ids: dict[Hit, int]) -> None:
+def _store(run: Run, replies: list[Reply], ids: dict[Hit, int]) -> None:
+    answers = {(reply.task, request_key(reply.query, reply.reader)): reply for reply in replies}
     packed = {key: pack_list(map(ids.__getitem__, answer.record.hits)) for key, answer in answers.items()}
     bulk.insert(
         [

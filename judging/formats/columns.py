@@ -115,6 +115,7 @@ JUDGMENTS = Layout(
         "reason": "explanation comment rationale",
         "stale": "",
         "suggested_by_model": "",
+        "to_judge": "",
     },
     required=(("task", "query"), ("doc", "url"), ("grade",)),
 )

@@ -24,11 +24,12 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
             reason=str(get("reason", "")),
             stale=read_mark("stale", cells["stale"], line) if get("stale") else False,
             model=clean_query(get("suggested_by_model", "")),
+            to_judge=read_mark("to_judge", cells["to_judge"], line) if get("to_judge") else False,
         )
         if not record.case_id and not record.query:
             raise BadFile("the row names no task or query. Repeat it on each of its rows.", line)
-        if (record.grade or record.risk) and not record.doc and not record.url:
-            given = "a grade" if record.grade else "a risk flag"
+        if (record.grade or record.risk or record.to_judge) and not record.doc and not record.url:
+            given = "a grade" if record.grade else "a risk flag" if record.risk else "a to_judge mark"
             raise BadFile(f"the row has {given} but no doc or url. Add it, or remove the row.", line)
         records.append(record)
     for column in {"risk", "reason"} - table.columns:

@@ -83,3 +83,4 @@ class JudgmentRecord:
     reason: str | None = None
     stale: bool = False  # An export marks the grades that were given on other content or conditions.
     model: str = ""  # An export names the model whose suggestion this is.
+    to_judge: bool = False  # A gate marks the results that it wants judged.

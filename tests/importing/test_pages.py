@@ -1,8 +1,8 @@
 import pytest
 
-from judging.domain.freezing import own_titles
 from judging.domain.nesting import shallow_page
 from judging.domain.pages import Page
+from judging.domain.texts import own_titles
 from judging.formats.records import DocumentRecord
 from workbench.errors import BadFile
 
