@@ -92,16 +92,15 @@ def answered(items, grades):
     return any(grades[item] == 2 for item in items[:CRITICAL_DEPTH])
 
 
-def test_pages_are_whole_documents_with_their_own_title_and_url():
+def test_pages_are_whole_documents_with_their_own_title():
     documents = sample.documents()
     assert len({document.title for document in documents}) == len(documents) == 42
     for document in documents:
         page = LexborHTMLParser(document.html)
         [heading] = page.css("main h1")
         assert document.title == page.css_first("title").text() == f"{heading.text()} · Tarnpost Docs"
-        assert document.url == f"https://docs.example.org/{document.id}/"
         assert "model-written" in page.css_first("footer").text()
-        assert {link.attributes["href"] for link in page.css("nav a")} <= {other.url for other in documents}
+        assert {link.attributes["href"] for link in page.css("nav a")} <= {sample._url(other.id) for other in documents}
 
 
 def test_pages_are_short_plain_and_cut_into_sections():

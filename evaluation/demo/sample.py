@@ -52,7 +52,7 @@ def documents() -> list[DocumentRecord]:
     for line, (doc, content) in enumerate(_pages(), start=1):
         title = f"{next(_sections(doc, content)).title} · {PRODUCT} Docs"
         html = _PAGE.format(title=escape(title), menu=menu, content=content, product=PRODUCT)
-        records.append(DocumentRecord(line=line, id=doc, url=_url(doc), title=title, html=html))
+        records.append(DocumentRecord(line=line, id=doc, title=title, html=html))
     return records
 
 

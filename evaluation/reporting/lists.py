@@ -11,6 +11,7 @@ from evaluation.scoring.rules import Rules
 from evaluation.scoring.verdict import Verdict
 
 SIDES = ("baseline", "candidate")
+MOST_OPEN = 200
 
 
 def side_by_side(evidence: Evidence, queries: Sequence[int], depth: int) -> list[dict[str, Any]]:
@@ -73,6 +74,20 @@ def new_risks(evidence: Evidence, verdict: Verdict) -> list[dict[str, Any]]:
         | {"result": str(names[each.item or 0])}
         | {"baseline_rank": each.baseline_rank, "candidate_rank": each.candidate_rank}
         for each in findings
+    ]
+
+
+def open_items(evidence: Evidence, verdict: Verdict) -> list[dict[str, Any]]:
+    """The first of the open items in the two windows, those of critical tasks first."""
+    items, seen = evidence.items, verdict.window_items
+    waiting = seen[items.state[seen] != State.SETTLED]
+    tasks = items.task[waiting]
+    listed = waiting[np.lexsort((tasks, ~evidence.tasks.critical[tasks]))[:MOST_OPEN]].tolist()
+    names = evidence.item_names(listed)
+    return [
+        {"task": evidence.task_facts[items.task[item]].case_id, "doc": names[item].doc, "anchor": names[item].anchor}
+        | {"state": State(items.state[item]).name.lower()}
+        for item in listed
     ]
 
 

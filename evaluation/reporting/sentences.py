@@ -103,7 +103,8 @@ def open_reason(counts: dict[str, int], sealed: int, disputes_matter: bool) -> s
         states = ", ".join(f"{n:,} {state}" for state, n in waiting.items())
         total = sum(waiting.values())
         holdout = f"; {sealed:,} in sealed holdout tasks" if sealed else ""
-        parts.append(f"{count(total, 'item')} still {'needs' if total == 1 else 'need'} judging ({states}{holdout}).")
+        detail = "" if waiting.keys() == {"unjudged"} and not sealed else f" ({states}{holdout})"
+        parts.append(f"{count(total, 'item')} still {'needs' if total == 1 else 'need'} judging{detail}.")
     if disputes_matter or not waiting:
         parts.append(f"The ruling on {count(counts['disputed'], 'dispute')} could change a rule's result.")
     return " ".join(parts)

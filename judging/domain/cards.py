@@ -45,7 +45,7 @@ def card_of(project: Project, item: Item) -> Card:
     return Card(
         key=item.key,
         task=brief_of(item.task),
-        title=title_of(destination, document),
+        title=title_of(destination, _last_known(item) if item.digest == Content.GONE else document),
         place=str(destination),
         anchor=destination.anchor,
         live_url=live_url(project, destination, document),
@@ -54,6 +54,11 @@ def card_of(project: Project, item: Item) -> Card:
         gone=item.digest == Content.GONE,
         changes=changes_since_graded(project, item) if item.state == State.STALE else [],
     )
+
+
+def _last_known(item: Item) -> Document | None:
+    graded = Item.objects.filter(task=item.task_id, destination=item.destination_id).values("document")
+    return Document.objects.filter(pk__in=graded).only("title").last()
 
 
 def title_of(destination: Destination, document: Document | None) -> str:

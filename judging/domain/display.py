@@ -27,17 +27,21 @@ class Body:
     html: SafeString
     has_anchor: bool = False
     direction: str = "auto"
+    is_cut: bool = False
 
 
-def body_of(document: Document, anchor: str, image_hosts: list[str]) -> Body:
+def body_of(document: Document, anchor: str, image_hosts: list[str], *, most: int | None = None) -> Body:
+    """The whole page, or with `most`, only that many characters of the section."""
     if document.html:
-        return _page(document.html, document.url, anchor, tuple(image_hosts))
-    paragraphs = (escape(part.strip("\n")) for part in re.split(r"\n\s*\n", document.text) if part.strip())
-    return Body(mark_safe("".join(f'<p class="plain" dir="auto">{part}</p>' for part in paragraphs)))
+        return _page(document.html, document.url, anchor, tuple(image_hosts), most)
+    text = document.text[:most]
+    paragraphs = (escape(part.strip("\n")) for part in re.split(r"\n\s*\n", text) if part.strip())
+    html = "".join(f'<p class="plain" dir="auto">{part}</p>' for part in paragraphs)
+    return Body(mark_safe(html), is_cut=text != document.text)
 
 
 @lru_cache(maxsize=8)
-def _page(html: str, url: str, anchor: str, image_hosts: tuple[str, ...]) -> Body:
+def _page(html: str, url: str, anchor: str, image_hosts: tuple[str, ...], most: int | None) -> Body:
     page, base = Page(html), url if is_web_url(url) else ""
     for node in page.main.css(f"[{MARK}]"):
         del node.attrs[MARK]
@@ -52,7 +56,11 @@ def _page(html: str, url: str, anchor: str, image_hosts: tuple[str, ...]) -> Bod
         else:
             description = image.attributes.get("alt")
             image.replace_with(f"[image: {description}]" if description else "[image]")
-    return Body(mark_safe(_cleaner(base).clean(page.main.inner_html or "")), bool(section), _direction(page.main))
+    shown = page.main.inner_html or ""
+    if most and section:
+        shown = " ".join(node.inner_html or "" for node in page.main.css(f"[{MARK}]"))
+    clean = mark_safe(_cleaner(base).clean(shown[:most]))
+    return Body(clean, bool(section), _direction(page.main), is_cut=shown[:most] != shown)
 
 
 def _mark(page: Page, section: list[LexborNode]) -> None:

@@ -1,6 +1,6 @@
 """What editors look at, and what they decide."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,12 +56,31 @@ def in_queue(project: Project, name: str) -> QuerySet[Item]:
 
 
 def rule(
-    editor: Reviewer, seen: Mapping[str, int], *, grade: int | None, risk: bool | None = None, reason: str
+    editor: Reviewer,
+    seen: Mapping[str, int],
+    *,
+    grade: int | None,
+    risk: bool | None = None,
+    reason: str,
+    looked: float | None = None,
 ) -> None:
-    """Rule on one item or many. `seen` gives each item's key and the `ruling_count` that the editor saw."""
+    """Rule on one item or many.
+
+    `seen` gives each item's key and the `ruling_count` that the editor saw, and `looked` the Unix time of that.
+    """
     if grade is None and risk is None:
         raise Refused("Choose a grade, or say what becomes of the risk flag.")
-    add_rulings(editor, seen, reason, grade=grade, risk=risk)
+    with locked(editor.project):
+        if risk is False and looked:
+            _check_no_new_flag(editor.project, seen, looked)
+        add_rulings(editor, seen, reason, grade=grade, risk=risk)
+
+
+def _check_no_new_flag(project: Project, keys: Collection[str], looked: float) -> None:
+    ledger = Ledger.around(project.items.filter(key__in=keys))
+    for item in ledger.items.values():
+        if any(flag.created_at.timestamp() > looked for flag in ledger.flags(item)):
+            raise Conflict(f"Someone flagged '{item.destination}' while you were looking. Nothing of yours was saved.")
 
 
 def record_interpretations(

@@ -1,5 +1,6 @@
 """Storing what a reviewer says of an item."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -38,6 +39,7 @@ class Answer:
     codes: tuple[str, ...] = ()
     token: str = ""
     seconds: float | None = None
+    first: bool = False  # The page showed no earlier answer, so this must not replace one.
 
 
 def check_grade(project: Project, grade: int | None) -> None:
@@ -67,6 +69,8 @@ def record(reviewer: Reviewer, answer: Answer) -> None:
         ledger = Ledger(pair)
         current = ledger.current(item, reviewer.pk)
         is_new = not _is_repeat(judgment, ledger.judgments[item.pair], current)
+        if is_new and current and answer.first:
+            _keep_unseen(current, judgment, ledger.flags(item))
         if is_new:
             ledger.add_judgment(item, judgment, exposed=item.exposed)
             ledger.save()
@@ -75,8 +79,17 @@ def record(reviewer: Reviewer, answer: Answer) -> None:
             reclaim(reviewer, item)
 
 
+def _keep_unseen(current: Judgment, judgment: Judgment, flags: Sequence[object]) -> None:
+    if current.answers:
+        raise Refused("You had already answered it in another window. That answer stands: correct it under My grades.")
+    if current in flags and not judgment.risk:  # A flag that was imported under this name, with no grade.
+        judgment.risk, judgment.reason = True, "\n".join(filter(None, [current.reason, judgment.reason]))
+
+
 def _judgment(reviewer: Reviewer, answer: Answer) -> Judgment:
     judgment = Judgment(reviewer=reviewer, token=answer.token)
+    if answer.action == Action.LATER and answer.risk:
+        raise Refused("A risk flag is saved with a grade or with “can't tell”. Give one, or untick the flag.")
     if answer.action in (Action.LATER, Action.UNDO):
         return judgment
     if answer.action == Action.GRADE:

@@ -14,6 +14,7 @@ from judging.models import Claim, Exposure, Finished, Item, Judgment, Postponeme
 from workbench import bulk
 
 LEASE = timedelta(minutes=10)
+GRACE = timedelta(seconds=3)  # After leaving a page: long enough for the next one to renew the claims.
 BATCH = 25
 ANSWERED = Q(current=True) & (Q(grade__isnull=False) | Q(unsure=True))
 WANTED = Q(queued=True, wanted__gt=0)
@@ -73,6 +74,12 @@ def renew(reviewer: Reviewer) -> list[str]:
     with locked(reviewer.project):
         _renew(reviewer)
         return list(held_by(reviewer).values_list("key", flat=True))
+
+
+def leave(reviewer: Reviewer) -> None:
+    """Let the reviewer's claims lapse soon."""
+    soon = timezone.now() + GRACE
+    reviewer.claims.filter(expires_at__gt=soon).update(expires_at=soon)
 
 
 def bring_back(reviewer: Reviewer) -> None:

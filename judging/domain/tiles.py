@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from judging.domain import queue
 from judging.domain.cards import live_url, title_of
-from judging.domain.contents import section_texts, shown_fields
+from judging.domain.contents import shown_fields
+from judging.domain.display import Body, body_of
 from judging.domain.ledger import Ledger
-from judging.models import Item, Judgment, Reviewer, Task
+from judging.models import Content, Item, Judgment, Reviewer, State, Task
 
 MOST_TILES = 100  # Of those still to grade, and as many again of those graded.
-EXCERPT = 1500
+EXCERPT = 6000  # Characters, with the markup.
 
 
 @dataclass(frozen=True)
@@ -20,8 +21,10 @@ class Tile:
     place: str
     live_url: str
     fields: dict[str, str]
-    text: str
-    is_cut: bool
+    body: Body | None
+    anchor_is_missing: bool
+    stale: bool
+    gone: bool
     own: Judgment | None
     own_flag_stands: bool
 
@@ -37,7 +40,7 @@ def tiles_of(reviewer: Reviewer, task: Task) -> list[Tile]:
     ledger, tiles = Ledger.around(items), []
     for item in items:
         destination, document = item.destination, item.document
-        text = section_texts(document, [destination.anchor])[destination.anchor] if document else ""
+        body = body_of(document, destination.anchor, reviewer.project.image_hosts, most=EXCERPT) if document else None
         own = ledger.current(item, reviewer.pk)
         tiles.append(
             Tile(
@@ -46,8 +49,10 @@ def tiles_of(reviewer: Reviewer, task: Task) -> list[Tile]:
                 place=str(destination),
                 live_url=live_url(reviewer.project, destination, document),
                 fields=shown_fields(reviewer.project, document) if document else {},
-                text=text[:EXCERPT],
-                is_cut=len(text) > EXCERPT,
+                body=body,
+                anchor_is_missing=bool(body and destination.anchor and not body.has_anchor),
+                stale=item.state == State.STALE,
+                gone=item.digest == Content.GONE,
                 own=own if own and own.answers else None,
                 own_flag_stands=own in ledger.flags(item),
             )

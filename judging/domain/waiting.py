@@ -5,7 +5,7 @@ from statistics import median
 
 from django.db.models import Exists, OuterRef, Q
 
-from judging.domain.queue import assigned_tasks, open_to
+from judging.domain.queue import assigned_tasks, expose, open_to
 from judging.models import Reviewer, State
 
 RECENT = 50
@@ -34,7 +34,9 @@ def pace(reviewer: Reviewer) -> float | None:
 
 
 def waiting_for(reviewer: Reviewer) -> Waiting:
-    """Each open item of an open pool is counted once."""
+    """Each open item of an open pool is counted once. That gives their disputes away, which is recorded."""
+    disputed = reviewer.project.items.filter(state=State.DISPUTED, queued=True)
+    expose(reviewer, list(reviewer.judgments.filter(current=True, item__in=disputed).values_list("item", flat=True)))
     theirs, assigned = Q(Exists(open_to(reviewer).filter(pk=OuterRef("pk")))), assigned_tasks(reviewer)
     postponed = Q(pk__in=reviewer.postponements.values("item"))
     for_editors = Q(unsure=True) | Q(wanted=0)

@@ -34,6 +34,7 @@ def save(reviewer: Reviewer, form: QueryDict) -> None:
             reason=reason,
             codes=tuple(form.getlist("code")),
             token=token,
+            first="first" in form,
             seconds=float(form["seconds"]) if form.get("seconds") else None,  # type: ignore[arg-type]
         )
     except ValueError:

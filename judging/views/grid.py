@@ -40,4 +40,4 @@ def grid(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
         "tiles": [(tile, answers.given(tile.own, tile.own_flag_stands) if tile.own else None) for tile in tiles],
         "more": sum(not tile.own for tile in tiles) >= MOST_TILES,
     }
-    return render(request, "judging/grid.html", context | answers.controls(project))
+    return answers.allowing_images(render(request, "judging/grid.html", context | answers.controls(project)), project)

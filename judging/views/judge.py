@@ -77,6 +77,7 @@ def _nothing_left(member: Member, reviewer: Reviewer) -> dict[str, Any]:
         "snippets_left": to_check(reviewer).count(),
         "reasons_wanted": reasons_wanted(reviewer).count(),
         "has_pool": member.project.items.filter(queued=True).exists(),
+        "had_pool": member.project.pools.exists(),
     }
 
 
@@ -100,7 +101,9 @@ def exchange(request: HttpRequest, member: Member) -> HttpResponse:
             answers.save(reviewer, answer)
         except Refused as error:
             reply["refused"].append({"token": answer.get("token"), "message": str(error)})
-    if "renew" in form:
+    if "leave" in form:
+        queue.leave(reviewer)
+    elif "renew" in form:
         reply["held"] = queue.renew(reviewer)
     dealt = DEALERS[deck](reviewer, want, have) if want else []
     slug = member.project.slug

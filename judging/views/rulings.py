@@ -28,6 +28,7 @@ class RulingForm(forms.Form):
         label="Risk flag", choices=[("", "Leave as it is"), ("flag", "Flag it"), ("clear", "Clear it")], required=False
     )
     reason = reason_field()
+    looked = forms.FloatField(required=False)
 
     def __init__(self, project: Project, data: Any = None, **options: Any) -> None:
         super().__init__(data, **options)

@@ -10,6 +10,8 @@ export function cardOf(node) {
 export class Deck {
   hand = [];
   answered = [];
+  /** Each answer's card and the answer that it replaced, for undoing. */
+  done = [];
   /** How many steps back the reviewer is looking; 0 is the first card in hand. */
   back = 0;
 
@@ -26,31 +28,33 @@ export class Deck {
     this.hand.push(card);
   }
 
-  /** Returns whether this was the card's first answer. */
+  /** Give the shown card an answer, and return the one that it had. */
   answer(fields) {
-    const first = !this.back;
-    Object.assign(this.shown, { answer: fields, draft: undefined });
-    if (first) this.answered = [...this.answered, this.hand.shift()].slice(-REMEMBERED);
-    this.back = 0;
-    return first;
+    const card = this.shown;
+    const earlier = card.answer;
+    this.done = [...this.done, { card, earlier }].slice(-REMEMBERED);
+    Object.assign(card, { answer: fields, draft: undefined });
+    if (!earlier) this.answered = [...this.answered, this.hand.shift()].slice(-REMEMBERED);
+    return earlier;
   }
 
-  /** Return the shown or the last answered card to the hand, keeping what was written on it. */
+  /** Show the card that was last answered as it was before that, and return the answer that is withdrawn. */
   undo() {
-    const [card] = this.answered.splice(-(this.back || 1), 1);
-    card.draft = new URLSearchParams([...card.answer].filter(([name]) => name !== "grade" && name !== "do"));
-    card.answer = null;
-    this.hand = [card, ...this.hand.filter(({ key }) => key !== card.key)];
-    this.back = 0;
-    return card;
+    const { card, earlier } = this.done.pop();
+    const withdrawn = card.answer;
+    Object.assign(card, { answer: earlier, draft: undefined });
+    this.answered = this.answered.filter((each) => each !== card);
+    if (earlier) this.answered.push(card);
+    else this.hand = [card, ...this.hand.filter(({ key }) => key !== card.key)];
+    this.back = earlier ? 1 : 0;
+    return withdrawn;
   }
 
   step(steps) {
     this.back = Math.min(Math.max(this.back + steps, 0), this.answered.length);
   }
 
-  /** Let go of cards whose claim has ended, but not of the one that the reviewer is reading. */
   drop(keys) {
-    this.hand = this.hand.filter((card, at) => at === 0 || !keys.includes(card.key));
+    this.hand = this.hand.filter(({ key }) => !keys.includes(key));
   }
 }

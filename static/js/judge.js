@@ -3,13 +3,13 @@
 import * as answer from "./answer.js";
 import { cardOf, Deck } from "./deck.js";
 import { isPlainKey } from "./keys.js";
+import * as lease from "./lease.js";
 import * as meter from "./meter.js";
 import * as outbox from "./outbox.js";
+import { withStorage } from "./preferences.js";
 import * as reader from "./reader.js";
 
-const RENEW_EVERY = 120_000;
-const IDLE_AFTER = 300_000;
-
+const DRAFT = `draft ${document.body.dataset.account}`;
 const find = (selector) => document.querySelector(selector);
 const stage = find("#stage");
 const form = find("#answer");
@@ -17,8 +17,6 @@ const deck = new Deck();
 let onStage = null;
 let ending = null;
 let shownAt = performance.now();
-let activeAt = Date.now();
-let renewedAt = Date.now();
 let drained = false; // The last request brought fewer cards than it asked for.
 
 function parse(html) {
@@ -32,9 +30,11 @@ const isUnsent = (key) => outbox.unsentAnswers().findLast((fields) => fields.get
 
 function show({ withBreak = false } = {}) {
   const card = deck.shown;
-  find("#undo").disabled = !deck.answered.length;
+  find("#undo").disabled = !deck.done.length;
   find("#back").disabled = deck.back >= deck.answered.length;
   find("#forward").disabled = !deck.back;
+  find("#looking-back").hidden = !deck.back;
+  find("#looking-back").textContent = `You have answered this one, ${deck.back} back. A new answer corrects it.`;
   form.hidden = !card;
   find(".task-break")?.remove();
   if (!card) return stage.replaceChildren(ending ?? copyOf("#wait"));
@@ -70,47 +70,61 @@ function endBreak() {
 function accept(fields, event) {
   event.preventDefault();
   if (endBreak() || !deck.shown) return;
-  if (!deck.back) fields.set("seconds", ((performance.now() - shownAt) / 1000).toFixed(1));
-  const given = deck.shown.answer;
-  if (given && fields.get("do") === "later") outbox.add(undoing(given));
-  if (deck.answer(fields)) meter.count(1);
+  const earlier = deck.answer(fields);
+  if (!earlier) meter.count(1);
+  deck.back = 0;
   drained = false;
+  const seconds = ((performance.now() - shownAt) / 1000).toFixed(1);
   show({ withBreak: true });
-  outbox.add(fields);
+  save(fields, earlier, earlier ? {} : { seconds, first: 1 });
 }
 
-function undoing(fields) {
-  return new URLSearchParams([...[...fields].filter(([name]) => name === "item" || name === "snippet"), ["do", "undo"]]);
+function amend(fields) {
+  save(fields, deck.answer(fields));
+}
+
+function save(fields, replaced, more = {}) {
+  // "Later" is no answer, so it does not take the place of one by itself.
+  if (replaced && fields.get("do") === "later") outbox.add(answer.undoing(fields));
+  outbox.add(new URLSearchParams([...fields, ...Object.entries(more)]));
 }
 
 function undo() {
-  const card = deck.undo();
-  ending = null;
-  meter.count(-1);
+  const withdrawn = deck.undo();
+  const card = deck.shown;
+  if (!card.answer) {
+    card.draft = answer.remarks(withdrawn);
+    ending = null;
+    meter.count(-1);
+  }
   show();
-  outbox.add(undoing(card.draft));
+  if (card.answer) save(card.answer, withdrawn);
+  else outbox.add(answer.undoing(withdrawn));
 }
 
+const typed = () => answer.remarks(new FormData(form));
+
 function step(steps) {
-  if (deck.shown && !deck.shown.answer) deck.shown.draft = new URLSearchParams(new FormData(form));
+  if (deck.shown && !deck.shown.answer) deck.shown.draft = typed();
   deck.step(steps);
   show();
 }
 
 function ask(unsentKeys) {
-  const renew = Date.now() - renewedAt > RENEW_EVERY && Date.now() - activeAt < IDLE_AFTER;
   const want = drained ? 0 : deck.room;
-  if (!want && !renew) return null;
+  const renewal = lease.renewal();
+  if (!want && !renewal) return null;
   const have = [...deck.hand.map(({ key }) => key), ...unsentKeys].join(" ");
-  return { deck: find("#desk").dataset.deck, have, want, ...(renew && { renew }) };
+  return { deck: find("#desk").dataset.deck, have, want, ...renewal };
 }
 
 /** Returns whether there is more to ask for at once. */
 function receive(reply, asked) {
   const before = deck.shown;
   if (reply.held) {
-    renewedAt = Date.now();
-    if (asked.deck === "grades") deck.drop(asked.have.split(" ").filter((key) => !reply.held.includes(key) && !isUnsent(key)));
+    lease.renewed();
+    // Cards whose claim has ended are let go, but not the one that is being read.
+    deck.drop(asked.have.split(" ").filter((key) => !reply.held.includes(key) && !isUnsent(key) && key !== deck.hand[0]?.key));
   }
   for (const card of reply.cards.map(parse).map(cardOf)) if (!isUnsent(card.key)) deck.add(card);
   if (asked?.want) ending = reply.end ? parse(reply.end) : null;
@@ -121,9 +135,14 @@ function receive(reply, asked) {
   return !drained && deck.room > 0;
 }
 
-function noteActivity() {
-  activeAt = Date.now();
-  if (activeAt - renewedAt > 2 * RENEW_EVERY && navigator.onLine) outbox.send();
+/** Another tab has answered a card that this one may hold too. */
+function elsewhere(fields) {
+  const before = deck.shown;
+  if (fields.get("do") !== "undo") deck.drop([fields.get("item")]);
+  if (deck.shown === before) return;
+  drained = false;
+  show({ withBreak: true });
+  outbox.send();
 }
 
 function start() {
@@ -131,22 +150,24 @@ function start() {
   const unsent = isUnsent(first.key);
   // The server dealt this card without knowing of an answer that is still in the outbox.
   if (!unsent || unsent.get("do") === "undo") deck.add(first);
-  first.draft = new URLSearchParams(new FormData(form));
-  answer.watch(form, { accept, leave: reader.focus });
+  const [key, draft] = withStorage((storage) => JSON.parse(storage.getItem(DRAFT))) ?? [];
+  first.draft = key === first.key ? new URLSearchParams(draft) : typed();
+  addEventListener("pagehide", () => withStorage((storage) => storage.setItem(DRAFT, JSON.stringify([deck.shown?.key, `${typed()}`]))));
+
+  answer.watch(form, { accept, amend, leave: reader.focus });
   find("#undo").addEventListener("click", undo);
   find("#back").addEventListener("click", () => step(1));
   find("#forward").addEventListener("click", () => step(-1));
   // The second click of a double click would land on the next card.
   form.addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && performance.now() - shownAt < 350 && event.preventDefault());
   document.addEventListener("keydown", (event) => {
-    const passes = !isPlainKey(event) || /^(Tab|Shift|F\d+|[ubg?]|ArrowLeft)$/.test(event.key) || find(":popover-open");
+    const passes = !isPlainKey(event) || /^(Tab|Shift|F\d+|[ubg?])$/.test(event.key) || find(":popover-open");
     if (passes || !find(".task-break") || event.target.closest("header, .status-bar")) return;
     event.preventDefault();
     if (!event.repeat) endBreak();
   }, true);
-  for (const type of ["keydown", "pointerdown", "wheel"]) addEventListener(type, noteActivity, { passive: true });
-  setInterval(outbox.send, RENEW_EVERY / 2);
-  Object.assign(outbox.hooks, { ask, receive, refused: () => (drained = false) });
+  Object.assign(outbox.hooks, { ask, receive, elsewhere, refused: () => (drained = false) });
+  if (find("#desk").dataset.deck === "grades") lease.keep();
   show();
 }
 

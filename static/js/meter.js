@@ -6,6 +6,7 @@ let done = 0;
 let left = null;
 let pace = null;
 let countedAt = -Infinity;
+let took = 0;
 
 export function count(steps) {
   done += steps;
@@ -15,11 +16,13 @@ export function count(steps) {
 
 /** Call it when no answer is unsent, so that the server's count is the page's. */
 export async function recount() {
-  if (performance.now() - countedAt < (pace === null && done >= 3 ? RECOUNT / 10 : RECOUNT)) return;
+  // Counting a large pool is slow, and must stay a small part of the server's work.
+  if (performance.now() - countedAt < Math.max(pace === null && done >= 3 ? RECOUNT / 10 : RECOUNT, took * 100)) return;
   countedAt = performance.now();
   const before = done;
   const counted = await fetch(url).then((response) => response.json()).catch(() => null);
   if (!counted) return;
+  took = performance.now() - countedAt;
   // Answers given meanwhile may or may not be in that count, so it only ever stands in for a missing one.
   if (before === done || left === null) left = Math.max(counted.left - (done - before), 0);
   pace = counted.pace;

@@ -17,8 +17,8 @@ let again = false;
 let failures = 0;
 let retry;
 
-/** A page may add fields to each request and read the reply, and is told when the state changes. */
-export const hooks = { ask: () => null, receive() {}, refused() {} };
+/** A page may add fields to each request and read the reply, and hears of refusals and of other tabs' answers. */
+export const hooks = { ask: () => null, receive() {}, refused() {}, elsewhere() {} };
 
 /** The unacknowledged answers of every tab, oldest first, as [name, encoded fields]. */
 function entries() {
@@ -51,7 +51,7 @@ export async function send() {
   if (!batch.length && !asked) return showState();
   sending = true;
   clearTimeout(retry);
-  const { reply, trouble } = await post(new URLSearchParams([["user", account], ...batch.map(([, fields]) => ["save", fields]), ...Object.entries(asked ?? {})]));
+  const { reply, trouble } = await post(batch, asked);
   sending = false;
   if (trouble) {
     retry = setTimeout(send, Math.min(500 * 2 ** failures++, LONGEST_PAUSE));
@@ -69,7 +69,13 @@ export async function send() {
   if (hooks.receive(reply, asked) || again || entries().length) send();
 }
 
-async function post(body) {
+/** A last request from a page that is closing. What it carries stays in the outbox, since no reply can be read. */
+export function sendParting(fields) {
+  post(entries().slice(0, MOST_SAVES), fields);
+}
+
+async function post(batch, fields) {
+  const body = new URLSearchParams([["user", account], ...batch.map(([, each]) => ["save", each]), ...Object.entries(fields ?? {})]);
   try {
     const response = await fetch(exchange, {
       method: "POST",
@@ -117,6 +123,7 @@ function showRefusal(answer, message) {
   hooks.refused(answer);
 }
 
+addEventListener("storage", ({ key, newValue }) => key?.startsWith(PREFIX) && newValue && hooks.elsewhere(new URLSearchParams(newValue)));
 addEventListener("online", send);
 addEventListener("focus", () => lastTrouble && send());
 addEventListener("beforeunload", (event) => unstored && inMemory.size && event.preventDefault());

@@ -143,3 +143,38 @@ def test_an_editor_rules_without_the_mouse(visit):
         1,
         "Has 2 of the steps",
     )
+
+
+def test_undo_after_a_correction_restores_that_cards_grade(page):
+    first, second = press(page, "1"), press(page, "2")
+    press(page, "b", "b")
+    expect(page.get_by_text("You have answered this one, 2 back")).to_be_visible()
+    press(page, "0", "u")
+    assert card_key(page) == first and (said(page, first, "grade"), said(page, second, "grade")) == ((1,), (2,))
+
+
+def test_a_flag_added_after_the_grade_is_saved(page):
+    key = press(page, "2", "b", "e")
+    page.keyboard.type("Old\nr")
+    page.keyboard.type(" and 0 stock\n")
+    assert said(page, key, "grade", "risk", "reason") == (2, True, "Old and 0 stock")
+
+
+def test_a_flag_is_not_dropped_by_putting_the_card_off_or_by_a_reload(page):
+    key = press(page, "r")
+    page.keyboard.type("Unsafe\nl")
+    expect(page.locator(".problem")).to_contain_text("saved with a grade")
+    page.reload()
+    expect(page.get_by_label("Reason")).to_have_value("Unsafe")
+    assert press(page, "0") == key and said(page, key, "risk", "reason") == (True, "Unsafe")
+
+
+def test_a_tile_saves_a_later_flag_and_keys_go_on_past_a_resting_mouse(visit):
+    page = visit(person(load_case("better-average"), "reviewer"), "/p/case/judge/grid/")
+    keys = [node.get_attribute("value") for node in page.locator(".tile [name=item]").all()]
+    first = page.locator(".tile").first
+    first.get_by_role("button", name="Answers it").click()
+    page.keyboard.type("10u")
+    first.get_by_label("Risk").check()
+    page.keyboard.type("Recalled\n")
+    assert [said(page, key, "grade", "risk") for key in keys[:3]] == [(2, True), (1, False), (None, False)]

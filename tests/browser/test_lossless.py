@@ -1,7 +1,10 @@
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from judging.models import Judgment
+from judging.models import Claim, Judgment, Reviewer
 from tests.browser.steps import card_key, hand_is_full, press, saved, sign_in
 from tests.projects import load_case, person
 from workbench.accounts.models import Project
@@ -83,3 +86,25 @@ def test_two_tabs_that_send_the_same_outbox_store_each_grade_once(page):
     saved(page)
     saved(second)
     assert stored() == given
+
+
+def test_a_second_window_never_replaces_an_answer_that_it_did_not_show(page, visit):
+    tab, device = page.context.new_page(), visit(Reviewer.objects.get(), "/p/case/judge/")
+    tab.goto("/p/case/judge/")
+    hand_is_full(tab)
+    [(key, _)] = given = grade_some(page, [2])
+    saved(page)
+    expect(tab.locator(".card")).not_to_have_attribute("data-key", key)
+    assert press(device, "0") == key
+    expect(device.get_by_role("alert").filter(has_text="already answered")).to_be_visible()
+    assert stored() == given
+
+
+def test_leaving_the_page_lets_the_claims_lapse(page):
+    assert Claim.objects.filter(expires_at__gt=timezone.now() + timedelta(minutes=5)).exists()
+    page.get_by_role("link", name="Home").click()
+    for _ in range(100):
+        if not (lasting := Claim.objects.filter(expires_at__gt=timezone.now() + timedelta(seconds=5)).exists()):
+            break
+        page.wait_for_timeout(100)
+    assert not lasting

@@ -2,7 +2,7 @@ import pytest
 
 from judging.models import State
 from tests.pages.forms import fields_of, html, submit
-from tests.projects import item_of, person
+from tests.projects import grade, item_of, person
 from workbench.accounts.models import Role
 
 
@@ -112,3 +112,14 @@ def test_a_known_answer_is_found_in_the_snapshot_and_queued(world, editor):
     url = f"/p/world/tasks/{world.samples['task_id'][0]}/answers/?q=h"
     submit(editor, url, ".rows form:has([value=h])", anchor="part")
     assert item_of(world.project, "rotate", "h#part").queued
+
+
+def test_clearing_a_flag_never_clears_one_that_the_editor_has_not_seen(world, editor):
+    item = item_of(world.project, "rotate", "b#part")
+    form = fields_of(editor.get(url_of(item)), ".decision form") | {"risk": "clear", "reason": "Harmless"}
+    grade(world.people["reviewer"], item, 1, risk=True, reason="Another harm")
+    refused = editor.post(url_of(item), form)
+    assert refused.status_code == 409 and "Another harm" in refused.text
+    editor.post(url_of(item), fields_of(refused, ".decision form"))
+    item.refresh_from_db()
+    assert not item.flagged

@@ -137,3 +137,20 @@ def test_a_record_shows_the_fields_that_the_lead_picks_and_users_text_stays_text
     texts = [html(response).css_first(selector).text() for selector in ("h1", ".reader h2", ".record dd")]
     assert texts == ["<i>kettle</i>", "<b>Kettle</b>", "List<String>"]
     assert "secret-margin" not in response.text and 'href="https://shop.example.org/p/007"' in response.text
+
+
+def test_the_count_of_disputes_cannot_be_used_to_find_anothers_grade_and_agree_with_it(signed_in):
+    project = load_case("anchors", reviews=2, judged=True)
+    reviewer, item = person(project, "reviewer"), item_of(project, "e401", "errors#e401")
+    saves = [{"item": each.key, "grade": 0, "code": "step"} for each in project.items.all()]
+    assert "Waiting for an editor" in exchange(signed_in(reviewer), reviewer, *saves, want=1).json()["end"]
+    exchange(signed_in(reviewer), reviewer, {"item": item.key, "grade": 2, "code": "step"})
+    item.refresh_from_db()
+    assert item.state == State.DISPUTED
+
+
+def test_a_flag_imported_under_ones_name_outlives_ones_first_grade(reviewer, signed_in):
+    put(reviewer.project, "judgments", "task,doc,grade,reviewer,risk,reason\nrotate,glossary,,reviewer,yes,Unsafe")
+    key = item_of(reviewer.project, "rotate", "glossary").key
+    exchange(signed_in(reviewer), reviewer, {"item": key, "grade": 1, "first": 1})
+    assert reviewer.project.items.values_list("grade", "flagged").get(key=key) == (1, True)

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from workbench.accounts.models import Project
+from workbench.accounts.models import Project, User
 from workbench.accounts.projects import create_project, parse_scale
 from workbench.command import WorkbenchCommand
 
@@ -22,7 +22,7 @@ class Command(WorkbenchCommand):
         if action == "list":
             self.stream(f"{slug}\n" for slug in Project.objects.order_by("slug").values_list("slug", flat=True))
             return
-        project = create_project(
-            options["slug"], name=options["name"], top=parse_scale(options["scale"]), reviews=options["reviews"]
-        )
-        self.note(f"Created project '{project.slug}'. 'workbench user add' gives people a role in it.")
+        top, first = parse_scale(options["scale"]), User.objects.filter(is_superuser=True).first()
+        project = create_project(options["slug"], name=options["name"], top=top, reviews=options["reviews"], lead=first)
+        led = f", led by {first.username}" if first else ""
+        self.note(f"Created project '{project.slug}'{led}. 'workbench user add' gives people a role in it.")
