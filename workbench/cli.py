@@ -8,7 +8,20 @@ from typing import NoReturn
 
 from workbench.errors import Refused
 
-COMMANDS = ("serve", "demo", "project", "user", "import", "pool", "status", "report", "gate", "export", "score")
+COMMANDS = (
+    "serve",
+    "worker",
+    "demo",
+    "project",
+    "user",
+    "import",
+    "pool",
+    "status",
+    "report",
+    "gate",
+    "export",
+    "score",
+)
 # Commands that use no model, and so start without loading the apps; each with the app that it is in.
 WITHOUT_MODELS = {"score": "evaluation"}
 

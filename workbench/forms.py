@@ -25,7 +25,8 @@ class LinesField(forms.CharField):
         return "\n".join(value) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> list[str]:
-        lines = (line.strip() for line in super().clean(value).split("\n"))
+        text = "\n".join(map(str, value)) if isinstance(value, list) else value  # A file gives a list.
+        lines = (line.strip() for line in super().clean(text).split("\n"))
         return list(dict.fromkeys(line for line in lines if line))
 
 

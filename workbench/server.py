@@ -3,6 +3,7 @@
 import socket
 from argparse import ArgumentParser
 from collections.abc import Callable
+from threading import Thread
 from typing import Any
 
 from django.conf import settings
@@ -11,15 +12,17 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from workbench.errors import Refused
+from workbench.jobs.worker import Worker
 
 
 def add_server_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 takes any free port")
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: loopback)")
     parser.add_argument("--workers", type=int, default=2, help="server processes (default: 2)")
+    parser.add_argument("--no-jobs", action="store_true", help="leave background jobs to 'workbench worker'")
 
 
-def serve(*, host: str, port: int, workers: int, announce: Callable[[str], None]) -> None:
+def serve(*, host: str, port: int, workers: int, jobs: bool, announce: Callable[[str], None]) -> None:
     """Serve until stopped. `announce` is given the server's URL once connections are accepted."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -29,7 +32,13 @@ def serve(*, host: str, port: int, workers: int, announce: Callable[[str], None]
     settings.ALLOWED_HOSTS.append(name)
     announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
     connections.close_all()  # A connection must not be shared with the forked workers.
+    watcher = Worker()  # Each server process gets its own copy, and gunicorn restarts one that dies.
+    hooks = {
+        "post_worker_init": lambda worker: Thread(target=watcher.watch, daemon=True).start(),
+        "worker_exit": lambda server, worker: watcher.stop(),
+    }
     _Server(
+        **(hooks if jobs else {}),
         bind=f"fd://{listener.detach()}",
         workers=max(workers, 1),
         # Threads keep a long upload or a browser's idle connection from blocking a whole process.

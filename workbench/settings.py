@@ -45,6 +45,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "workbench",
     "workbench.accounts",
+    "workbench.jobs",
     "judging",
     "evaluation",
     "django.contrib.auth",
@@ -71,6 +72,8 @@ MIDDLEWARE = [
     "django_htmx.middleware.HtmxMiddleware",
     "axes.middleware.AxesMiddleware",
 ]
+# Every worker calls these every few seconds.
+CHORES = ["workbench.jobs.uploads.tidy"]
 ROOT_URLCONF = "workbench.urls"
 TEMPLATES = [
     {
@@ -130,8 +133,6 @@ AXES_VERBOSE = False
 
 TIME_ZONE = "UTC"
 USE_I18N = False
-DATETIME_FORMAT = "j M Y, H:i e"
-DATE_FORMAT = "j M Y"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,

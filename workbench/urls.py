@@ -5,6 +5,7 @@ from workbench.health import healthz
 urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("", include("workbench.accounts.urls")),
+    path("p/<slug:slug>/jobs/", include("workbench.jobs.views")),
     path("p/<slug:slug>/", include("judging.urls")),
     path("", include("evaluation.urls")),
 ]

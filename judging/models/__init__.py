@@ -1,3 +1,4 @@
+from judging.models.connection import Ranker, SnapshotSource
 from judging.models.imported import Import
 from judging.models.item import Item, State
 from judging.models.judgment import Judgment, Reviewer, Ruling
@@ -25,11 +26,13 @@ __all__ = [
     "Pool",
     "Postponement",
     "RankedList",
+    "Ranker",
     "RawHits",
     "Reviewer",
     "Ruling",
     "Run",
     "Snapshot",
+    "SnapshotSource",
     "Snippet",
     "SnippetCheck",
     "State",

@@ -30,6 +30,8 @@ class Run(Permanent):
     # Null until the project has a snapshot.
     snapshot = models.ForeignKey(Snapshot, models.CASCADE, null=True, related_name="runs")
     settings = models.JSONField(default=dict)
+    # For a captured run: its `latency` in milliseconds, and the `drift` of the engine's content from the snapshot's.
+    observed = models.JSONField(default=dict)
     has_urls = models.BooleanField(default=False)
     has_snippets = models.BooleanField(default=False)
 

@@ -28,7 +28,7 @@ class Command(WorkbenchCommand):
 
     def handle(self, *, host: str, port: int, workers: int, **options: Any) -> None:
         self.password = loading.open_accounts(loading.load())
-        serve(host=host, port=port, workers=workers, announce=self.announce)
+        serve(host=host, port=port, workers=workers, jobs=not options["no_jobs"], announce=self.announce)
 
     def announce(self, url: str) -> None:
         self.stdout.write(f"The demo is at {url}/\n\nOpen a link to sign in. A lead can do everything, so start there.")

@@ -13,7 +13,7 @@ class Command(WorkbenchCommand):
         add_server_arguments(parser)
 
     def handle(self, *, host: str, port: int, workers: int, **options: Any) -> None:
-        serve(host=host, port=port, workers=workers, announce=self.announce)
+        serve(host=host, port=port, workers=workers, jobs=not options["no_jobs"], announce=self.announce)
 
     def announce(self, url: str) -> None:
         self.stdout.write(f"Judging Workbench is at {url}/")

@@ -1,4 +1,4 @@
-from django.urls import path
+from django.urls import include, path
 
 from judging.views import data, disputes, grid, history, home, item, judge, progress, settings, tasks, uploads
 
@@ -31,4 +31,5 @@ urlpatterns = [
     path("data/import/<slug:kind>/", uploads.upload, name="upload"),
     path("data/export/<slug:what>.<slug:format>", data.download, name="export"),
     path("settings/", settings.settings, name="settings"),
+    path("", include("judging.urls.snapshots")),
 ]

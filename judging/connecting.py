@@ -1,0 +1,58 @@
+"""What rankers and sources share: settings that a form or a file gives, and a credential that is kept apart."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
+from difflib import get_close_matches
+from typing import Any, ClassVar, Self
+from urllib.parse import urlsplit
+
+from django import forms
+
+from workbench.errors import Refused
+from workbench.reach import Reach
+
+
+class Connector:
+    """Use one in a `with` block. It knows no model."""
+
+    kind: ClassVar[str]  # Its name in a file.
+    label: ClassVar[str]
+    about: ClassVar[str]  # A sentence for whoever is choosing.
+    # A field's name is its key in a file, and its `initial` is the default. Cleaned values must be JSON.
+    Settings: ClassVar[type[forms.Form]]
+    secret_label: ClassVar[str] = ""  # What the credential is called, if it takes one.
+    operator_only: ClassVar[bool] = False  # It can be set up and run only from the command line.
+
+    def __init__(self, settings: dict[str, Any], secret: str, reach: Reach) -> None:
+        self.settings, self.secret, self.reach = settings, secret, reach
+        self.resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.resources.close()
+
+    @classmethod
+    def recipient(cls, settings: Mapping[str, Any]) -> str:
+        """Whom the credential is sent to. When a change of settings changes this, the credential is forgotten."""
+        return "://".join(urlsplit(settings.get("url", ""))[:2]).lower()
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Settings from a file, with the defaults filled in."""
+        fields = cls.Settings.base_fields
+        for key in given.keys() - fields.keys():
+            close = get_close_matches(key, fields, 1)
+            hint = f"Did you mean {close[0]}?" if close else f"Its settings are {', '.join(fields)}."
+            raise Refused(f"{cls.label} has no setting '{key}'. {hint}")
+        form = cls.Settings({name: field.initial for name, field in fields.items()} | dict(given))
+        for name, problems in form.errors.items():
+            raise Refused(f"{name}: {problems[0]}" if name in fields else str(problems[0]))
+        return form.cleaned_data
+
+    def without_secret(self, text: str) -> str:
+        """A reply or an error may quote the credential that it was sent."""
+        for part in (self.secret, self.secret.partition(":")[2]):
+            text = text.replace(part, "[hidden]") if len(part) > 3 else text
+        return text

@@ -1,0 +1,117 @@
+"""Starting, running, cancelling and retrying jobs.
+
+A job's work is a function of a `Progress` and JSON arguments. It does what is slow, keeping steps as it goes, and
+returns a function that stores the result. That runs in the transaction that marks the job done, so however often the
+job is interrupted, its result is stored once.
+"""
+
+import logging
+import time
+from collections.abc import Callable
+from typing import Any, Protocol
+
+from django.db import InterfaceError, OperationalError, transaction
+from django.db.models import F
+from django.utils.module_loading import import_string
+
+from workbench.accounts.models import Project
+from workbench.errors import Refused
+from workbench.jobs.locks import holding
+from workbench.jobs.models import Job
+from workbench.jobs.progress import Progress, Stopped
+
+MOST_INTERRUPTIONS = 5
+State = Job.State
+
+
+class Result(Protocol):
+    summary: str
+    notes: list[str]
+
+
+Work = Callable[..., Callable[[], Result]]
+
+
+def start(
+    project: Project, work: Work, arguments: dict[str, Any], *, title: str, by: str = "", onward: str = ""
+) -> Job:
+    name = f"{work.__module__}.{work.__name__}"
+    return project.jobs.create(work=name, arguments=arguments, title=title, by=by, onward=onward)
+
+
+def run_now(project: Project, work: Work, arguments: dict[str, Any], *, title: str) -> Job:
+    """Do a job in this process, for a command. If the process is killed, a worker finishes the job."""
+    with transaction.atomic():  # No worker can see the job before it is held.
+        job = start(project, work, arguments, title=title)
+        hold = holding(job.pk)
+        hold.__enter__()
+    try:
+        _attempt(job, by_command=True)
+    except KeyboardInterrupt:
+        cancel(job)
+        raise
+    finally:
+        hold.__exit__(None, None, None)
+    return job
+
+
+def run(job_id: int, *, by_command: bool = False) -> None:
+    """Do a job, unless it is over or someone else is doing it."""
+    for _ in range(3):  # Workers hold a job for a moment to see whether it is free.
+        with holding(job_id) as held:
+            if held:
+                if job := Job.objects.filter(pk=job_id, state__in=Job.UNFINISHED).first():
+                    _attempt(job, by_command=by_command)
+                return
+        time.sleep(0.05)
+
+
+def _attempt(job: Job, *, by_command: bool) -> None:
+    interruptions = job.interruptions + (job.state == State.RUNNING)
+    unfinished = Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED)
+    unfinished.update(state=State.RUNNING, attempt=F("attempt") + 1, interruptions=interruptions)
+    job.refresh_from_db()
+    progress = Progress(job, by_command=by_command)
+    try:
+        if interruptions > MOST_INTERRUPTIONS:
+            raise Refused(f"It was interrupted {interruptions} times. The worker may have too little memory for it.")
+        job.steps.filter(failed=True).delete()
+        _store(progress, import_string(job.work)(progress, **job.arguments))
+    except Stopped:
+        pass
+    except (OperationalError, InterfaceError):
+        raise  # The database is away. The job stays as it is, and is taken up again.
+    except Exception as error:
+        if not isinstance(error, Refused):
+            logging.getLogger(__name__).exception("job %s failed", job.pk)
+        said = str(error) if isinstance(error, Refused) else f"Something went wrong ({type(error).__name__})."
+        progress.while_mine().update(state=State.FAILED, summary=said.replace("\0", ""))
+    finally:
+        progress.close()
+    job.refresh_from_db()
+
+
+def _store(progress: Progress, store: Callable[[], Result]) -> None:
+    progress.report("Storing")
+    with transaction.atomic():
+        result = store()
+        if not progress.while_mine().update(state=State.DONE, summary=result.summary, notes=result.notes):
+            raise Stopped("The job was cancelled.")
+        if not progress.job.steps.filter(failed=True).exists():
+            progress.job.steps.all().delete()
+
+
+def cancel(job: Job) -> None:
+    Job.objects.filter(pk=job.pk, state__in=Job.UNFINISHED).update(state=State.CANCELLED)
+
+
+def can_retry(job: Job) -> bool:
+    return job.state in (State.FAILED, State.CANCELLED) or (
+        job.state == State.DONE and job.steps.filter(failed=True).exists()
+    )
+
+
+def retry(job: Job) -> None:
+    """Do again what failed or was left undone."""
+    if can_retry(job):
+        Job.objects.filter(pk=job.pk, state=job.state).update(state=State.WAITING, interruptions=0, stage="", notes=[])

@@ -1,0 +1,43 @@
+"""Keeping an uploaded file until it has been imported."""
+
+from datetime import timedelta
+from tempfile import TemporaryFile
+from typing import BinaryIO
+
+from django.db import transaction
+from django.utils import timezone
+
+from workbench.accounts.models import Project
+from workbench.errors import Refused
+from workbench.jobs.models import Job, Step, Upload
+
+CHUNK = 4_000_000
+KEPT_FOR = timedelta(days=7)
+
+
+@transaction.atomic
+def keep(project: Project, name: str, stream: BinaryIO) -> Upload:
+    upload = project.uploads.create(name=name.encode(errors="replace").decode(), size=0)
+    while data := stream.read(CHUNK):
+        upload.chunks.create(data=data)
+        upload.size += len(data)
+    upload.save()
+    return upload
+
+
+def reopened(project: Project, upload_id: int) -> tuple[Upload, BinaryIO]:
+    if not (upload := project.uploads.filter(pk=upload_id).first()):
+        raise Refused("The file is no longer kept. Upload it again.")
+    file = TemporaryFile()  # noqa: SIM115
+    file.writelines(upload.chunks.order_by("id").values_list("data", flat=True).iterator(1))
+    file.seek(0)
+    return upload, file
+
+
+def tidy() -> None:
+    """Forget files that nobody imported, and the steps of jobs that nobody retried."""
+    before = timezone.now() - KEPT_FOR
+    old_steps = Step.objects.filter(job__in=Job.objects.filter(created_at__lt=before).exclude(state__in=Job.UNFINISHED))
+    for rows in (Upload.objects.filter(created_at__lt=before), old_steps):
+        if rows.exists():  # Even deleting nothing would wait for SQLite's write lock.
+            rows.delete()
