@@ -15,6 +15,7 @@ from evaluation.models import Comparison, Diagnosis, Policy
 from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.arrays import Bools
+from evaluation.scoring.verdict import NO_TASKS
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks, pack_number
 from judging.domain.pooling import open_pool, same_snapshot
@@ -24,6 +25,7 @@ from workbench.database import one_moment
 from workbench.errors import Refused
 from workbench.wording import count
 
+NOT_FROZEN = "Content was not frozen: the project has no snapshot, so pages may have changed since grading."
 WORN_AFTER = 3  # Reveals.
 
 
@@ -35,7 +37,7 @@ def begin(project: Project, baseline: Run, candidate: Run) -> Comparison:
         return comparison
     with locked(project):
         if not project.tasks.filter(retired=False).exists():
-            raise Refused("There are no tasks to compare the runs on. Import a pack first.")
+            raise Refused(NO_TASKS)
         policy = current_policy(project)
         pool, _ = open_pool(project, [baseline, candidate], rules_of(policy).window)
         return begun.first() or project.comparisons.create(
@@ -137,7 +139,7 @@ def _notes(found: Report, basis: dict[str, Any]) -> list[str]:
             f"It keeps policy {basis['policy']}, which it began under. The newest is {basis['newest_policy']}."
         )
     if not basis["snapshot"]:
-        notes.append("Content was not frozen: the project has no snapshot, so pages may have changed since grading.")
+        notes.append(NOT_FROZEN)
     if found["not_in_snapshot"]:
         notes.append(f"Not in the snapshot: {count(found['not_in_snapshot'], 'item')} in the two windows.")
     if sealed := found["holdout"]["sealed"]:

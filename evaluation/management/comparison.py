@@ -9,6 +9,7 @@ from evaluation.domain.policies import find_policy
 from evaluation.reporting.report import Report
 from evaluation.scoring.measures import Measure
 from judging.domain.runs import find_run
+from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 
@@ -23,12 +24,17 @@ class ComparisonCommand(WorkbenchCommand):
         )
         parser.add_argument("--json", action="store_true")
 
-    def report(self, options: dict[str, Any], measures: Sequence[str] = ()) -> Report:
+    def checked_project(self, options: dict[str, Any], measures: Sequence[str]) -> Project:
+        """A typing error must not begin a comparison, which would fix its policy."""
         project = find_project(options["slug"])
-        # A typing error must not begin a comparison, which would fix its policy.
         for name in measures:
-            Measure.parse(name)
+            if own := Measure.parse(name).own:
+                own.load()
         if options["policy"] not in ("", "latest"):
             find_policy(project, options["policy"])
+        return project
+
+    def report(self, options: dict[str, Any], measures: Sequence[str] = ()) -> Report:
+        project = self.checked_project(options, measures)
         comparison = comparing.begin(project, *(find_run(project, options[side]) for side in ("baseline", "candidate")))
         return comparing.report(comparison, measures, options["policy"])

@@ -37,8 +37,7 @@ class OwnMeasure:
     name: str
     target: str
 
-    @property
-    def function(self) -> Callable[[Ranking], object]:
+    def load(self) -> Callable[[Ranking], object]:
         try:
             function = pkgutil.resolve_name(self.target)
         except (Exception, SystemExit) as error:
@@ -49,11 +48,11 @@ class OwnMeasure:
 
     @property
     def definition(self) -> str:
-        summary = " ".join((inspect.getdoc(self.function) or "").partition("\n\n")[0].split())
+        summary = " ".join((inspect.getdoc(self.load()) or "").partition("\n\n")[0].split())
         return f"{summary} It comes from {self.target}, and no rule reads it.".lstrip()
 
     def values(self, rankings: Iterable[Ranking]) -> Floats:
-        function = self.function
+        function = self.load()
         return np.array([self._value(function, ranking) for ranking in rankings], float)
 
     def _value(self, function: Callable[[Ranking], object], ranking: Ranking) -> float:

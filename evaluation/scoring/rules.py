@@ -37,6 +37,10 @@ class Rules:
     def measure(self) -> Measure:
         return Measure.parse(self.headline)
 
+    @property
+    def coverage(self) -> str:
+        return f"Success@{self.window}"
+
     @classmethod
     def parse(cls, mapping: Mapping[str, Any], top: int) -> "Rules":
         """Check a policy's keys, for a scale whose best grade is `top`."""

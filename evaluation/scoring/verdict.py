@@ -13,6 +13,7 @@ from evaluation.scoring.windows import pair_of_windows
 from workbench.errors import Refused
 
 RULES = ("tolerance", "critical", "risk", "coverage")
+NO_TASKS = "There are no tasks to compare the runs on. Import a pack first."
 NOISE = 1e-9  # far above rounding error, and far below any difference that a report prints
 
 
@@ -33,7 +34,7 @@ class Verdict:
 
 def decide(rules: Rules, items: Items, tasks: Tasks, baseline: Lists, candidate: Lists) -> Verdict:
     if not len(tasks.critical):
-        raise Refused("There are no tasks to compare the runs on. Import a pack first.")
+        raise Refused(NO_TASKS)
     weights = task_weights(tasks, rules.weighting)
     seen = in_windows(items, baseline, candidate, rules.window)
     now, must, may = (grades >= rules.threshold for grades in (items.grade, *endings(items, seen)))

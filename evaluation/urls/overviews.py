@@ -1,3 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from evaluation.views import overviews
+
+urlpatterns = [
+    path("reports/candidates/", overviews.candidates, name="candidates"),
+    path("reports/trend/", overviews.trend, name="trend"),
+    path("reports/content/", overviews.content, name="content"),
+]

@@ -51,6 +51,10 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
     return render(request, "evaluation/reports.html", context)
 
 
+def typed_measures(request: HttpRequest) -> list[str]:
+    return search_text(request, "measures").replace(",", " ").split()[:MOST_MEASURES]
+
+
 def with_report(view: Callable[..., HttpResponse]) -> View:
     """Call a lead's view with the comparison and its report, or say why there can be none."""
 
@@ -58,7 +62,7 @@ def with_report(view: Callable[..., HttpResponse]) -> View:
     @wraps(view)
     def reported(request: HttpRequest, member: Member, comparison_id: int, **arguments: str) -> HttpResponse:
         comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
-        measures = search_text(request, "measures").replace(",", " ").split()[:MOST_MEASURES]
+        measures = typed_measures(request)
         try:
             found = comparing.recent_report(comparison, measures, search_text(request, "policy"))
         except Refused as error:

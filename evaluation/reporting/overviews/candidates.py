@@ -1,0 +1,92 @@
+"""Several candidates against one baseline, with tests corrected for their number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from evaluation.reporting.evidence import Evidence
+from evaluation.reporting.overviews.figures import Overview, holdout_notes, measures_of, task_scores
+from evaluation.reporting.report import Assessment, Sealed, scores_of, unsealed
+from evaluation.scoring import significance
+from evaluation.scoring.arrays import Bools
+from evaluation.scoring.measures import task_weights
+from evaluation.scoring.rules import Rules
+
+LEVEL = 0.05
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What one candidate's own comparison is judged under."""
+
+    rules: Rules
+    sealed: Bools
+
+
+def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more: Sequence[str] = ()) -> Overview:
+    """The first run is the baseline. Verdicts follow each candidate's `terms`, and scores the one set of `rules`.
+
+    A task that is sealed for any candidate is in no score, so that the scores stay comparable and give nothing away.
+    """
+    hidden, measures = np.any([each.sealed for each in terms], axis=0), measures_of(rules, more)
+    shown = unsealed(evidence, hidden)
+    assessments = _assessments(evidence, terms, {hidden.tobytes(): (shown, evidence.only(hidden))})
+    weights, scores = task_weights(shown.tasks, rules.weighting), task_scores(shown, rules, measures)
+    means = scores @ weights
+    tests = significance.compare((scores[1:] - scores[0]).reshape(-1, len(weights)), weights)
+    rows = [_row(each) for each in assessments]
+    for at, name in enumerate(measures):
+        family = tests[at :: len(measures)]
+        corrected = significance.holm([test.p for test in family])
+        for row, mean, test, p in zip(rows, means[1:, at], family, corrected, strict=True):
+            tested = {"interval": list(test.interval), "p": test.p, "p_holm": p, "significant": p < LEVEL}
+            row["measures"][name] = scores_of((means[0, at], mean)) | tested
+    return {
+        "kind": "candidates",
+        "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
+        "candidates": rows,
+        "headline": rules.headline,
+        "coverage": rules.coverage,
+        "definitions": {name: measure.definition for name, measure in measures.items()},
+        "tasks": len(weights),
+        "policy": rules.as_dict(),
+        "notes": holdout_notes(int(hidden.sum()), "every score here") + _incomplete(shown),
+    }
+
+
+def _assessments(
+    evidence: Evidence, terms: Sequence[Terms], parts: dict[bytes, tuple[Evidence, Evidence]]
+) -> list[Assessment]:
+    """`parts` has the unsealed and the sealed evidence for a set of sealed tasks, which most candidates share."""
+    assessments = []
+    for at, each in enumerate(terms, 1):
+        if (key := each.sealed.tobytes()) not in parts:
+            parts[key] = unsealed(evidence, each.sealed), evidence.only(each.sealed)
+        shown, hidden = parts[key]
+        sealed = Sealed.of(hidden.of_runs(0, at), each.rules) if each.sealed.any() else Sealed()
+        assessments.append(Assessment(shown.of_runs(0, at), each.rules, sealed))
+    return assessments
+
+
+def _row(assessment: Assessment) -> dict[str, Any]:
+    run, reasons = assessment.evidence.runs[1], assessment.reasons()
+    more = f" ({len(reasons) - 1:,} more in its report.)" if len(reasons) > 1 else ""
+    return {
+        "name": run.name,
+        "settings": run.settings,
+        "verdict": assessment.outcome,
+        "summary": reasons[0]["message"] + more if reasons else "Every rule passes.",
+        "reasons": reasons,
+        "open": assessment.open,
+        "measures": {},
+    }
+
+
+def _incomplete(evidence: Evidence) -> list[str]:
+    return [
+        f"Run '{run.name}' has no list for {lacking:,} of {len(run.missing):,} queries, which score 0."
+        for run in evidence.runs
+        if (lacking := int(run.missing.sum()))
+    ]

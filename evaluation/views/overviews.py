@@ -1,0 +1,123 @@
+"""Several candidates, the trend, and the content comparison."""
+
+from datetime import datetime
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from evaluation.domain import candidates as comparing_several
+from evaluation.domain import content_comparison, trends
+from evaluation.reporting.exports import FORMATS
+from evaluation.reporting.overviews import files, plots
+from evaluation.reporting.overviews.content import FINDINGS
+from evaluation.reporting.overviews.figures import Overview
+from evaluation.views.reports import typed_measures
+from judging.models import Run
+from workbench.accounts.access import needs
+from workbench.accounts.models import Member, Project, Role
+from workbench.errors import Refused
+from workbench.forms import refusals_on
+from workbench.paging import page_of, search_text
+
+DOWNLOADS = {"markdown": "Markdown", "csv": "CSV", "json": "JSON"}
+
+
+class RunsForm(forms.Form):
+    """A baseline, and one or several runs to set against it."""
+
+    def __init__(self, project: Project, data: Any, *, several: bool) -> None:
+        super().__init__(data)
+        runs = project.runs.select_related("snapshot").order_by("-id")
+        self.fields["baseline"] = forms.ModelChoiceField(runs, empty_label=None)
+        if several:
+            self.fields["candidates"] = forms.ModelMultipleChoiceField(runs, widget=forms.CheckboxSelectMultiple)
+        else:
+            self.fields["candidate"] = forms.ModelChoiceField(runs, empty_label=None)
+        if project.snapshots.count() > 1:
+            for field in self.fields.values():
+                field.label_from_instance = _with_snapshot  # type: ignore[attr-defined]
+
+
+def _with_snapshot(run: Run) -> str:
+    return f"{run} (on {run.snapshot.name})" if run.snapshot else str(run)
+
+
+@needs(Role.LEAD)
+def candidates(request: HttpRequest, member: Member) -> HttpResponse:
+    project, found = member.project, None
+    chosen = request.POST or (request.GET if "baseline" in request.GET else _latest_candidates(project))
+    form = RunsForm(project, chosen, several=True)
+    if form.is_valid():
+        baseline = form.cleaned_data["baseline"]
+        runs = [run for run in form.cleaned_data["candidates"] if run != baseline][::-1]
+        with refusals_on(form):
+            if request.method == "POST":
+                comparing_several.begin_all(project, baseline, runs)
+                query = {"baseline": baseline.pk, "candidates": [run.pk for run in runs]}
+                return redirect(reverse("candidates", args=[project.slug], query=query))
+            if comparisons := comparing_several.begun(project, baseline, runs):
+                found = comparing_several.overview(comparisons, typed_measures(request))
+    context = {"form": form, "has_runs": project.runs.count() > 1, "holm": files.HOLM}
+    return _shown(request, project, "candidates", found, context)
+
+
+def _latest_candidates(project: Project) -> dict[str, Any] | None:
+    """The baseline of the newest comparison, with what has been set against it."""
+    if not (latest := project.comparisons.last()):
+        return None
+    others = project.comparisons.filter(baseline=latest.baseline_id).exclude(candidate=latest.baseline_id)
+    runs = list(others.order_by("-id").values_list("candidate", flat=True)[: comparing_several.MOST_CANDIDATES])
+    return {"baseline": latest.baseline_id, "candidates": runs} if runs else None
+
+
+@needs(Role.LEAD)
+def trend(request: HttpRequest, member: Member) -> HttpResponse:
+    project, last = member.project, search_text(request, "last")[:6]
+    context: dict[str, Any] = {"names": trends.run_names(project)}
+    try:
+        found = trends.trend(project, search_text(request, "run"), int(last) if last.isdecimal() else trends.LAST)
+    except Refused as error:
+        return render(request, "evaluation/overviews/trend.html", context | {"problem": str(error)}, status=400)
+    context |= {
+        "points": [each | {"made": datetime.fromisoformat(each["made"])} for each in found["points"]],
+        "decisions": [each | {"signed": datetime.fromisoformat(each["signed"])} for each in found["decisions"]],
+        "score_plot": plots.score_plot(found["points"]),
+        "decision_plot": plots.decision_plot(found["decisions"]),
+        "last": trends.LAST,
+    }
+    return _shown(request, project, "trend", found, context)
+
+
+@needs(Role.LEAD)
+def content(request: HttpRequest, member: Member) -> HttpResponse:
+    project, found = member.project, None
+    form = RunsForm(project, request.GET if "baseline" in request.GET else None, several=False)
+    context: dict[str, Any] = {"form": form, "has_snapshots": project.snapshots.count() > 1}
+    if form.is_valid():
+        with refusals_on(form):
+            if request.method == "POST":
+                content_comparison.pool(project, **form.cleaned_data, by=member.user.username)
+                messages.success(request, "What needs judging is now in the queue.")
+                return redirect(request.get_full_path())
+            found = content_comparison.overview(project, **form.cleaned_data, measures=typed_measures(request))
+            rows = [row for row in found["tasks"] if search_text(request, "show") in ("", row["finding"])]
+            counts = [(finding, label, found["findings"][finding]) for finding, label in FINDINGS.items()]
+            context |= {"page": page_of(request, rows), "findings": counts}
+    return _shown(request, project, "content", found, context)
+
+
+def _shown(
+    request: HttpRequest, project: Project, kind: str, found: Overview | None, context: dict[str, Any]
+) -> HttpResponse:
+    """The page, or the file that its address asks for."""
+    if found and (format := request.GET.get("format", "")) in DOWNLOADS:
+        name, media_type = f"{project.slug}-{kind}.{FORMATS[format].extension}", FORMATS[format].media_type
+        headers = {"Content-Disposition": content_disposition_header(True, name)}
+        return HttpResponse("".join(files.written(found, format)), f"{media_type}; charset=utf-8", headers=headers)
+    context |= {"overview": found, "downloads": DOWNLOADS}
+    return render(request, f"evaluation/overviews/{kind}.html", context)
