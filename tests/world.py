@@ -3,6 +3,7 @@
 import json
 from dataclasses import dataclass
 
+from evaluation.domain.deciding import Intent, sign
 from judging.domain import disputes
 from judging.domain.exporting import EXPORTS
 from judging.domain.grading import Action
@@ -20,8 +21,8 @@ PACK = """task,query,acceptance,role,locale,group,critical,holdout
 rotate,rotate secret,Can replace the secret.,admin,en,Security,yes,
 rotate,change secret,,,,,,
 export,export data,Can download everything.,,,Account,,
-sealed,close account,Can close it.,,,Account,,yes
 """
+HOLDOUT = "task,query,acceptance,group,holdout\nsealed,close account,Can close it.,Account,yes\n"
 QUERIES = ["rotate secret", "change secret", "export data", "close account"]
 # What only a lead may know. Each is unlike any other text on any page.
 RUNS = ("ranker-quokka", "ranker-axolotl")
@@ -70,6 +71,10 @@ def build(lists=LISTS):
     disputes.rule(people["editor"], {item("e").key: 0}, grade=2, reason="ruling-of-an-editor")
     check_snippet(other, Snippet.objects.get(task__case_id="rotate", destination__doc="a").key, misleading=True)
     put(project, "judgments", "task,doc,anchor,grade\nrotate,f,part,2", model="model-of-a-vendor")
+    # Signed on the reverse pair before there is a holdout, so that `comparison` stays sealed and its pool open.
+    intent = Intent("hold", "the-lead", "reason-of-a-lead", override=True)
+    decision = sign(compare(project, *reversed(RUNS)), intent)
+    put(project, "pack", HOLDOUT)
     token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
 
     samples = {
@@ -81,6 +86,8 @@ def build(lists=LISTS):
         "invitation_id": [project.invitations.get().pk],
         "pool_id": [comparison.pool_id],
         "comparison_id": [comparison.pk],
+        "decision_id": [decision.pk],
+        "run_id": [comparison.baseline_id],
         "token": [token],
         "kind": list(TITLES),
         "what": sorted({what for what, _ in EXPORTS}),
