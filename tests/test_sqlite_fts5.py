@@ -1,25 +1,25 @@
-import math
 import sqlite3
 
 import pytest
 
 from judging.formats.records import Hit
-from judging.rankers.sqlite_fts5 import SNIPPET_WORDS, Index, Section
+from judging.rankers.base import Section
+from judging.rankers.sqlite_fts5 import SNIPPET_WORDS, Index
 
 EVEN = {"title": 1.0, "text": 1.0}
 SECTIONS = [
-    Section("billing", "pdf", "Invoices", "Open the billing page and choose a month."),
-    Section("tax", "", "Tax", "Each invoice shows tax, and an old invoice keeps its rate."),
-    Section("007", "menu", "Café", "Do not sit near the door."),
-    Section("errors", "e401", "E401", "The key is unknown."),
-    Section("hindi", "", "हिन्दी", "भाषा"),
-    Section("river", "", "नदी", "दिन"),
+    Section("billing", "pdf", "Invoices", "Open the billing page and choose a month.", {}),
+    Section("tax", "", "Tax", "Each invoice shows tax, and an old invoice keeps its rate.", {}),
+    Section("007", "menu", "Café", "Do not sit near the door.", {}),
+    Section("errors", "e401", "E401", "The key is unknown.", {}),
+    Section("hindi", "", "हिन्दी", "भाषा", {}),
+    Section("river", "", "नदी", "दिन", {}),
 ]
 
 
 @pytest.fixture
 def index():
-    with Index(iter(SECTIONS)) as index:
+    with Index.in_memory(iter(SECTIONS)) as index:
         yield index
 
 
@@ -96,12 +96,12 @@ def test_depth_keeps_the_best(index):
 def test_ties_do_not_depend_on_the_order_of_the_corpus():
     places = [("a", ""), ("a", "x"), ("b", "")]
     for order in (places, places[::-1]):
-        with Index(Section(doc, anchor, "Same", "words") for doc, anchor in order) as index:
+        with Index.in_memory(Section(doc, anchor, "Same", "words", {}) for doc, anchor in order) as index:
             assert [(hit.doc, hit.anchor) for hit in index.search("same", weights=EVEN, depth=10)] == places
 
 
 def test_a_long_text_is_cut_around_the_match_on_one_line():
-    with Index([Section("long", "", "Long", "before\n" * 100 + "needle" + "  after" * 100)]) as index:
+    with Index.in_memory([Section("long", "", "Long", "before\n" * 100 + "needle" + "  after" * 100, {})]) as index:
         [hit] = index.search("needle", weights=EVEN, depth=1)
     assert "before needle after" in hit.snippet
     assert hit.snippet[0] == hit.snippet[-1] == "…"
@@ -109,29 +109,12 @@ def test_a_long_text_is_cut_around_the_match_on_one_line():
 
 
 def test_an_empty_index_has_no_results():
-    with Index([]) as index:
+    with Index.in_memory([]) as index:
         assert docs(index, "anything") == []
 
 
-@pytest.mark.parametrize("weight", [-1, math.nan, math.inf, "5"])
-def test_a_bad_weight_is_refused(index, weight):
-    with pytest.raises(ValueError, match="weight of 'title'"):
-        docs(index, "door", {"title": weight})
-
-
-def test_an_unknown_field_is_refused(index):
-    with pytest.raises(ValueError, match="no field 'body'"):
-        docs(index, "door", {"body": 1})
-
-
-@pytest.mark.parametrize("depth", [0, -1])
-def test_a_bad_depth_is_refused(index, depth):
-    with pytest.raises(ValueError, match="depth"):
-        docs(index, "door", depth=depth)
-
-
 def test_leaving_the_block_closes_the_connection():
-    with Index(SECTIONS) as index:
+    with Index.in_memory(SECTIONS) as index:
         assert docs(index, "door") == ["007"]
     with pytest.raises(sqlite3.ProgrammingError, match="closed"):
         docs(index, "door")

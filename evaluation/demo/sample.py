@@ -13,7 +13,8 @@ from typing import Any
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from judging.formats.records import DocumentRecord, ListRecord
-from judging.rankers.sqlite_fts5 import Index, Section
+from judging.rankers.base import Section
+from judging.rankers.sqlite_fts5 import Index
 
 PRODUCT = "Tarnpost"
 FOLDER = Path(__file__).parent
@@ -63,7 +64,7 @@ def sections() -> list[Section]:
 
 def rank(weights: Mapping[str, float], queries: list[str]) -> list[ListRecord]:
     """Search the site's sections with FTS5, and return one list for each query, in the order given."""
-    with Index(sections()) as index:
+    with Index.in_memory(sections()) as index:
         return [
             ListRecord(line=line, query=query, case_id="", hits=index.search(query, weights=weights, depth=DEPTH))
             for line, query in enumerate(queries, start=1)
@@ -86,7 +87,7 @@ def _sections(doc: str, content: str) -> Iterator[Section]:
             parts.append([])
         parts[-1].append(node)
     for heading, *blocks in parts:
-        yield Section(doc, heading.id or "", heading.text(), " ".join(map(_text, blocks)))
+        yield Section(doc, heading.id or "", heading.text(), " ".join(map(_text, blocks)), {})
 
 
 def _text(block: LexborNode) -> str:

@@ -1,92 +1,160 @@
-"""A BM25 ranker on SQLite's FTS5, held in memory, so that a run can be made with no search server."""
+"""A BM25 ranker on SQLite's FTS5, so that a run can be made with no search server."""
 
-import math
+import json
 import sqlite3
+import threading
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import closing, suppress
 from itertools import groupby
-from typing import NamedTuple, Self
+from pathlib import Path
+from typing import Self
 
 from judging.formats.records import Hit
+from judging.rankers.base import Answer, Frozen, Request, Section
+from judging.rankers.snapshot_search import (
+    KEPT_INDEXES,
+    OWN_FIELDS,
+    SNIPPET_WORDS,
+    SnapshotEngine,
+    SnapshotSettings,
+    index_name,
+)
+from workbench.errors import Refused
 
-FIELDS = ("title", "text")
-SNIPPET_WORDS = 24
+LAYOUT = 1  # Raise it when the tables change, so that kept indexes are not used.
 
-_CREATE = """
-    CREATE VIRTUAL TABLE sections
-    USING fts5(title, text, doc UNINDEXED, anchor UNINDEXED, tokenize = 'porter unicode61')
+_EXCLUDED = """
+    AND NOT EXISTS (
+        SELECT 1 FROM facts WHERE section = words.rowid AND name = ? AND value NOT IN (SELECT value FROM json_each(?))
+    )
 """
-# Ties fall to the destination rather than the row, so that the order of the corpus cannot change a run.
-_SEARCH = """
-    SELECT doc, anchor, title, snippet(sections, 1, '', '', '…', :words)
-    FROM sections
-    WHERE sections MATCH :match
-    ORDER BY bm25(sections, :title, :text), doc, anchor
-    LIMIT :depth
-"""
+_SHOW = "SELECT doc, anchor, title, snippet(words, 1, '', '', '…', ?) FROM words WHERE words MATCH ? AND rowid = ?"
 
 
-class Section(NamedTuple):
-    """One destination and the plain text by which it is found. An empty anchor stands for the page."""
+class SqliteFts5(SnapshotEngine):
+    kind = "sqlite-fts5"
+    label = "SQLite FTS5"
+    about = "Searches the snapshot with BM25 and field weights. It needs no set-up."
+    Settings = SnapshotSettings
 
-    doc: str
-    anchor: str
-    title: str
-    text: str
+    def prepare(self, snapshot: Frozen | None) -> None:
+        assert snapshot
+        try:
+            self.index = self.resources.enter_context(_kept_index(snapshot, self.other_fields(snapshot)))
+        except (OSError, sqlite3.Error) as error:
+            raise Refused(f"The search index cannot be built in the data folder: {error}.") from None
+
+    def search(self, request: Request) -> Answer:
+        weights, only = self.settings["weights"], self.restriction(request)
+        hits = self.index.search(request.query, weights=weights, depth=request.depth, only=only)
+        return Answer(hits, notes=self.notes(request))
 
 
 class Index:
-    """Sections indexed for search. Use it in a `with` block, or call `close`."""
+    """Sections indexed by title, text and the `others` of their fields. Use it in a `with` block."""
 
-    def __init__(self, sections: Iterable[Section]) -> None:
-        self._connection = sqlite3.connect(":memory:")
-        try:
-            with self._connection:
-                self._connection.execute(_CREATE)
-                self._connection.executemany(
-                    "INSERT INTO sections (doc, anchor, title, text) VALUES (?, ?, ?, ?)", sections
-                )
-        except BaseException:
-            self.close()
-            raise
+    def __init__(self, connection: sqlite3.Connection, others: Sequence[str] = ()) -> None:
+        self._connection, self._fields, self._turn = connection, [*OWN_FIELDS, *others], threading.Lock()
+
+    @classmethod
+    def in_memory(cls, sections: Iterable[Section]) -> Self:
+        connection = sqlite3.connect(":memory:")
+        _fill(connection, sections, [])
+        return cls(connection)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
+        with self._turn:
+            self._connection.close()
 
-    def close(self) -> None:
-        self._connection.close()
-
-    def search(self, query: str, *, weights: Mapping[str, float], depth: int) -> list[Hit]:
-        """Return up to `depth` sections that hold any word of the query, best first.
-
-        A field left out of `weights` has weight 1. An unknown field, or a weight or depth that is out of range,
-        raises ValueError.
-        """
-        _check_weights(weights)
-        if depth < 1:
-            raise ValueError(f"The depth must be 1 or more, not {depth}.")
+    def search(
+        self, query: str, *, weights: Mapping[str, float], depth: int, only: Mapping[str, list[str]] = {}
+    ) -> list[Hit]:
+        """Up to `depth` sections that hold any word of the query, best first. A weight that is left out is 1."""
         # Quoting keeps AND, OR, NOT and NEAR as words; no other FTS5 syntax survives the split into words.
         match = " OR ".join(f'"{word}"' for word in _words(query))
         if not match:
             return []
-        boosts = {field: weights.get(field, 1.0) for field in FIELDS}
-        rows = self._connection.execute(_SEARCH, {"match": match, "depth": depth, "words": SNIPPET_WORDS, **boosts})
+        ranking = f"""
+            SELECT rowid FROM words WHERE words MATCH ? {_EXCLUDED * len(only)}
+            ORDER BY bm25(words{", ?" * len(self._fields)}), rowid LIMIT ?
+        """
+        wanted = [each for name, values in only.items() for each in (name, json.dumps(values))]
+        boosts = [weights.get(field, 1.0) for field in self._fields]
+        with self._turn:
+            best = self._connection.execute(ranking, [match, *wanted, *boosts, depth]).fetchall()
+            rows = [self._connection.execute(_SHOW, [SNIPPET_WORDS, match, row]).fetchone() for (row,) in best]
         return [
             Hit(doc=doc, anchor=anchor, title=title, snippet=" ".join(snippet.split()))
             for doc, anchor, title, snippet in rows
         ]
 
 
-def _check_weights(weights: Mapping[str, float]) -> None:
-    for field, weight in weights.items():
-        if field not in FIELDS:
-            raise ValueError(f"There is no field {field!r} to weight; the fields are 'title' and 'text'.")
-        # Weights come from ranker files, and SQLite would silently read a string as 0.
-        if not isinstance(weight, int | float) or not 0 <= weight < math.inf:
-            raise ValueError(f"The weight of {field!r} must be a number, 0 or more, not {weight!r}.")
+def _fill(connection: sqlite3.Connection, sections: Iterable[Section], others: Sequence[str]) -> None:
+    """Rows are numbered by destination and ties fall to the number, so the order of the corpus cannot change a run."""
+    searched = ", ".join([*OWN_FIELDS, *(f"other{number}" for number in range(len(others)))])
+    connection.executescript(f"""
+        PRAGMA journal_mode = OFF;
+        CREATE TEMP TABLE given ({searched}, doc, anchor, fields);
+        CREATE VIRTUAL TABLE words USING fts5({searched}, doc UNINDEXED, anchor UNINDEXED, tokenize='porter unicode61');
+        CREATE TABLE facts (section INTEGER, name TEXT, value TEXT, PRIMARY KEY (section, name)) WITHOUT ROWID;
+    """)
+    connection.executemany(
+        f"INSERT INTO given VALUES (?, ?, ?, ?, ?{', ?' * len(others)})",
+        (
+            (title, text, *(fields.get(name, "") for name in others), doc, anchor, json.dumps(fields))
+            for doc, anchor, title, text, fields in sections
+        ),
+    )
+    connection.executescript(f"""
+        BEGIN;
+        CREATE TEMP TABLE numbered AS SELECT rowid AS place FROM given ORDER BY doc, anchor;
+        INSERT INTO words (rowid, {searched}, doc, anchor)
+            SELECT numbered.rowid, {searched}, doc, anchor FROM numbered CROSS JOIN given ON given.rowid = place;
+        INSERT INTO facts SELECT numbered.rowid, key, value
+            FROM numbered CROSS JOIN given ON given.rowid = place, json_each(fields) WHERE value != '';
+        DROP TABLE given;
+        DROP TABLE numbered;
+        COMMIT;
+    """)
+
+
+def _kept_index(snapshot: Frozen, others: list[str]) -> Index:
+    """BM25 counts every indexed word in a section's length, so each choice of fields has an index of its own."""
+    from filelock import FileLock
+
+    folder = snapshot.cache / "fts5"
+    folder.mkdir(parents=True, exist_ok=True)
+    path = folder / f"{index_name({'snapshot': snapshot.digest, 'others': others, 'layout': LAYOUT})}.sqlite3"
+    with suppress(OSError, sqlite3.DatabaseError):
+        return Index(_opened(path), others)
+    with FileLock(folder / "building.lock"):
+        with suppress(OSError, sqlite3.DatabaseError):
+            return Index(_opened(path), others)
+        draft = folder / "draft"
+        draft.unlink(missing_ok=True)
+        with closing(sqlite3.connect(draft)) as connection:
+            _fill(connection, snapshot.sections(), others)
+        draft.replace(path)
+        index = Index(_opened(path), others)
+        # An index that is open stays readable when its file is removed.
+        for old in sorted(folder.glob("*.sqlite3"), key=lambda each: each.stat().st_mtime_ns)[:-KEPT_INDEXES]:
+            old.unlink(missing_ok=True)
+        return index
+
+
+def _opened(path: Path) -> sqlite3.Connection:
+    connection = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro&immutable=1", uri=True, check_same_thread=False)
+    try:
+        connection.execute("SELECT rowid FROM words LIMIT 1")
+        path.touch()
+    except BaseException:
+        connection.close()
+        raise
+    return connection
 
 
 def _words(query: str) -> list[str]:
