@@ -1,3 +1,7 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from judging.views import snapshots
+
+urlpatterns = [
+    path("data/snapshots/", snapshots.snapshots, name="snapshots"),
+]
