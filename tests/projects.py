@@ -7,6 +7,7 @@ from evaluation.domain.policies import import_policy
 from judging.domain.grading import Answer, record
 from judging.domain.importing import import_file
 from judging.domain.pooling import open_pool
+from judging.domain.rankers import import_ranker
 from judging.domain.reviewers import reviewer_of
 from judging.domain.runs import find_run
 from tests.data import CASES
@@ -21,6 +22,8 @@ def put(project, kind, content, **options):
     name, data = (f"{kind}.txt", content.encode()) if isinstance(content, str) else (content.name, content.read_bytes())
     if kind == "policy":
         return import_policy(project, name, io.BytesIO(data))
+    if kind == "ranker":
+        return import_ranker(project, name, io.BytesIO(data))
     return import_file(project, kind, name, io.BytesIO(data), options=options)
 
 

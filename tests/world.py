@@ -4,18 +4,22 @@ import json
 from dataclasses import dataclass
 
 from evaluation.domain.deciding import Intent, sign
+from evaluation.domain.tuning import begin_trial
 from judging.domain import disputes
+from judging.domain.capturing import capture
 from judging.domain.exporting import EXPORTS
 from judging.domain.grading import Action
 from judging.domain.runs import add_run
 from judging.domain.snippets import check_snippet
 from judging.formats.records import Hit, ListRecord
 from judging.models import Snippet
+from judging.rankers import ENGINES
 from judging.views.uploads import TITLES
 from tests.projects import compare, grade, item_of, person, put
 from workbench.accounts.invitations import invite
 from workbench.accounts.models import Role
 from workbench.accounts.projects import create_project
+from workbench.jobs.running import run_now
 
 PACK = """task,query,acceptance,role,locale,group,critical,holdout
 rotate,rotate secret,Can replace the secret.,admin,en,Security,yes,
@@ -75,6 +79,10 @@ def build(lists=LISTS):
     intent = Intent("hold", "the-lead", "reason-of-a-lead", override=True)
     decision = sign(compare(project, *reversed(RUNS)), intent)
     put(project, "pack", HOLDOUT)
+    put(project, "ranker", 'name = "ranker-pangolin"\nengine = "sqlite-fts5"')
+    ranker = project.rankers.get()
+    trial, arguments = begin_trial(ranker, {"title": [3]})
+    job = run_now(project, capture, arguments, title="Try weights")
     token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
 
     samples = {
@@ -88,6 +96,10 @@ def build(lists=LISTS):
         "comparison_id": [comparison.pk],
         "decision_id": [decision.pk],
         "run_id": [comparison.baseline_id],
+        "ranker_id": [ranker.pk],
+        "engine": list(ENGINES),
+        "trial_id": [trial.pk],
+        "job_id": [job.pk],
         "token": [token],
         "kind": list(TITLES),
         "what": sorted({what for what, _ in EXPORTS}),

@@ -3,9 +3,14 @@
 import json
 from argparse import SUPPRESS
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.core.management.base import BaseCommand, CommandParser
+
+from workbench.errors import Refused
+
+if TYPE_CHECKING:  # Some commands start without loading any model.
+    from workbench.jobs.models import Job
 
 
 class WorkbenchCommand(BaseCommand):
@@ -32,6 +37,16 @@ class WorkbenchCommand(BaseCommand):
     def note(self, *messages: str) -> None:
         for message in messages:
             self.stderr.write(message)
+
+    def finish(self, job: "Job") -> None:
+        """Say how a job went. One that failed even in part is an error, though what it stored stays."""
+        failures = job.steps.filter(failed=True).order_by("id")
+        self.note(*job.notes, *(f"{step.name}: {step.value}" for step in failures[:10]))
+        if job.state != job.State.DONE:
+            raise Refused(job.summary or f"the job is {job.state}.")
+        self.stdout.write(job.summary)
+        if failed := failures.count():
+            raise Refused(f"{failed:,} of its steps failed. To do those again: workbench worker --retry {job.pk}")
 
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=2, allow_nan=False))

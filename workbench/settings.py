@@ -73,7 +73,7 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 # Every worker calls these every few seconds.
-CHORES = ["workbench.jobs.uploads.tidy"]
+CHORES = ["workbench.jobs.uploads.tidy", "judging.domain.capturing.start_due"]
 ROOT_URLCONF = "workbench.urls"
 TEMPLATES = [
     {

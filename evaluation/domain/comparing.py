@@ -16,6 +16,7 @@ from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.arrays import Bools
 from evaluation.scoring.verdict import NO_TASKS
+from judging.domain.drift import drift_note
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks, pack_number
 from judging.domain.pooling import open_pool, same_snapshot
@@ -85,7 +86,11 @@ def report(comparison: Comparison, measures: Sequence[str] = (), policy_version:
     found = report_on(evidence, rules_of(policy), measures, sealed)
     for row in found["tasks"]:
         row["recorded"] = recorded.get(row["task"])
-    return found | {"basis": basis, "notes": _notes(found, basis)}
+    runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
+    for side, run in runs.items():
+        found[side]["latency"] = run.observed.get("latency")
+    drifts = [drift_note(str(run), run.observed.get("drift", {})) for run in dict.fromkeys(runs.values())]
+    return found | {"basis": basis, "notes": _notes(found, basis) + [note for note in drifts if note]}
 
 
 def recent_report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:

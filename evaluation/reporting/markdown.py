@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from evaluation.reporting.report import Report
 from evaluation.reporting.sentences import signed
-from evaluation.reporting.text import MOST_LISTED, cause_of, definitions, worsened
+from evaluation.reporting.text import MOST_LISTED, cause_of, changed_settings, definitions, worsened
 
 LONGEST_TEXT = 600
 MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#]")
@@ -49,6 +49,9 @@ def markdown_lines(report: Report) -> Iterator[str]:
         ),
     )
     yield "\nOpen in the two windows: " + ", ".join(f"{n:,} {state}" for state, n in report["open"].items()) + "."
+    if changed := changed_settings(report):
+        columns = ("setting", "baseline", "candidate")
+        yield from table([name.capitalize() for name in columns], ([row[name] for name in columns] for row in changed))
     if worse := worsened(report):
         yield f"\n### Largest losses: {len(worse):,} of {len(report['tasks']):,} tasks are worse"
         yield from table(

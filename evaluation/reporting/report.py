@@ -11,12 +11,13 @@ import numpy as np
 from evaluation.reporting import lists, sentences
 from evaluation.reporting.causes import causes
 from evaluation.reporting.evidence import HELD, Evidence
+from evaluation.reporting.settings import settings_side_by_side
 from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools, Floats, Ints, State
 from evaluation.scoring.bounds import in_windows
 from evaluation.scoring.measures import Measure, Scorer, task_weights
 from evaluation.scoring.rules import Rules
-from evaluation.scoring.verdict import RULES, decide
+from evaluation.scoring.verdict import NO_TASKS, RULES, decide
 from workbench.errors import Refused
 from workbench.wording import count, some
 
@@ -53,7 +54,9 @@ def report_on(evidence: Evidence, rules: Rules, measures: Sequence[str] = (), se
 
 
 def unsealed(evidence: Evidence, sealed: Bools) -> Evidence:
-    if sealed.any() and sealed.all():
+    if not sealed.size:
+        raise Refused(NO_TASKS)
+    if sealed.all():
         raise Refused("Every task is a sealed holdout, so there is nothing to report. Add tasks, or reveal these.")
     return evidence.only(~sealed)
 
@@ -102,7 +105,7 @@ class _Reporter(Assessment):
         items, tasks = evidence.items, evidence.tasks
         self.weights = task_weights(tasks, rules.weighting)
         self.scorer = Scorer(items, tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
-        self.coverage = f"Success@{rules.window}"
+        self.coverage = rules.coverage
         self.measures = {name: Measure.parse(name) for name in (rules.headline, self.coverage, *measures)}
         # For each measure, a row for the baseline and one for the candidate.
         self.per_query = {
@@ -121,6 +124,7 @@ class _Reporter(Assessment):
             "reasons": reasons,
             "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
             "candidate": {"name": evidence.runs[1].name, "settings": evidence.runs[1].settings},
+            "settings": settings_side_by_side(*(run.settings for run in evidence.runs)),
             "standing_failures": [evidence.about(query) for query in verdict.standing],
             "rules": {rule: {"result": verdict.results[rule], "message": self.words.rule(rule)} for rule in RULES},
             "headline": rules.headline,
@@ -128,6 +132,7 @@ class _Reporter(Assessment):
             "measures": measures,
             "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
             "open": self.open,
+            "open_items": lists.open_items(evidence, verdict),
             "window_items": len(verdict.window_items),
             "not_in_snapshot": int((evidence.rows[verdict.window_items, HELD] == 0).sum()),
             "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},

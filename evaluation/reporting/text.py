@@ -49,6 +49,9 @@ def report_lines(report: Report) -> Iterator[str]:
             f"{signed(scores['difference']):>9}{interval:>20}{scores['p']:>8.4f}"
         )
     yield "\nOpen in the two windows: " + ", ".join(f"{n:,} {state}" for state, n in report["open"].items()) + "."
+    yield from (
+        f"Changed {each['setting']}: {each['baseline']} → {each['candidate']}" for each in changed_settings(report)
+    )
     yield definitions(report)
     yield report["basis"]["sentence"]
     if worse := worsened(report):
@@ -56,6 +59,12 @@ def report_lines(report: Report) -> Iterator[str]:
     for row in worse[:MOST_LISTED]:
         task = row["task"] + " (critical)" * row["critical"]
         yield f"  {signed(row['difference'])}  {task}: {cause_of(row)}"
+
+
+def changed_settings(report: Report) -> list[dict[str, Any]]:
+    """What differs between the rankers, where both runs recorded their settings."""
+    recorded = report["baseline"]["settings"] and report["candidate"]["settings"]
+    return [row for row in report["settings"] if row["differs"] and recorded][:MOST_LISTED]
 
 
 def worsened(report: Report) -> list[dict[str, Any]]:

@@ -17,6 +17,7 @@ from evaluation.reporting.overviews import files, plots
 from evaluation.reporting.overviews.content import FINDINGS
 from evaluation.reporting.overviews.figures import Overview
 from evaluation.views.reports import typed_measures
+from judging.domain.runs import listed_runs
 from judging.models import Run
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
@@ -32,7 +33,7 @@ class RunsForm(forms.Form):
 
     def __init__(self, project: Project, data: Any, *, several: bool) -> None:
         super().__init__(data)
-        runs = project.runs.select_related("snapshot").order_by("-id")
+        runs = listed_runs(project)
         self.fields["baseline"] = forms.ModelChoiceField(runs, empty_label=None)
         if several:
             self.fields["candidates"] = forms.ModelMultipleChoiceField(runs, widget=forms.CheckboxSelectMultiple)

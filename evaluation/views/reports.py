@@ -17,6 +17,7 @@ from evaluation.models import Comparison
 from evaluation.reporting import exports
 from evaluation.reporting.report import Report
 from evaluation.views import rows
+from judging.domain.runs import listed_runs
 from workbench.accounts.access import View, needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused
@@ -30,7 +31,7 @@ DOWNLOADS = exports.FORMATS | {"gaps": exports.Format("csv", "text/csv", exports
 
 class CompareForm(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
-        runs = project.runs.order_by("-id")
+        runs = listed_runs(project)
         super().__init__(data, initial=dict(zip(("candidate", "baseline"), runs[:2], strict=False)))
         for side in ("baseline", "candidate"):
             self.fields[side] = forms.ModelChoiceField(runs, empty_label=None)

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+from django.db.models import QuerySet
+
 from judging.domain.destinations import Resolver
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
@@ -19,6 +21,7 @@ from workbench.errors import BadFile, Refused
 from workbench.wording import count, some
 
 LONGEST_NAME = 200
+IF_THEY_WERE_EMPTY = "If they had no results, import it again and say so (--missing-is-empty)."
 
 
 def find_run(project: Project, reference: str) -> Run:
@@ -32,6 +35,18 @@ def find_run(project: Project, reference: str) -> Run:
         known = some(dict.fromkeys(project.runs.values_list("name", flat=True)), 10)
         raise Refused(f"There is no run '{reference}'. " + (f"The runs are {known}." if known else "Import one first."))
     return run
+
+
+def listed_runs(project: Project) -> QuerySet[Run]:
+    """The runs to choose from, newest first."""
+    unpooled_trials = project.runs.filter(trials__isnull=False, pools=None)
+    return project.runs.exclude(pk__in=unpooled_trials).select_related("snapshot").order_by("-id")
+
+
+def check_run_name(name: str) -> str:
+    if not (name := name.strip()) or len(name) > LONGEST_NAME or not name.isprintable():
+        raise Refused(f"A run needs a name of up to {LONGEST_NAME} printable characters.")
+    return name
 
 
 def find_snapshot(project: Project, name: str) -> Snapshot | None:
@@ -53,15 +68,16 @@ def add_run(
     snapshot: str = "",
     missing_is_empty: bool = False,
     settings: dict[str, Any] | None = None,
+    observed: dict[str, Any] | None = None,
     by: str = "",
 ) -> Outcome:
-    name = name.strip()
-    if not name or len(name) > LONGEST_NAME or not name.isprintable():
-        raise Refused(f"A run needs a name of up to {LONGEST_NAME} printable characters.")
+    """`observed` is given for a run that the workbench captured."""
+    name = check_run_name(name)
     with locked(project):
         resolver = Resolver(project, find_snapshot(project, snapshot))
         notes = [] if project.packs.exists() else _make_pack(project, records, by)
-        replies = _replies(current_tasks(project), records, missing_is_empty, notes)
+        mend = "Retry what failed." if observed else IF_THEY_WERE_EMPTY
+        replies = _replies(current_tasks(project), records, missing_is_empty, notes, mend)
         places = resolver.locator.places(reply.record for reply in replies)
         notes += _against_snapshot(resolver, places)
         run = project.runs.create(
@@ -69,6 +85,7 @@ def add_run(
             version=project.runs.filter(name=name).count() + 1,
             snapshot=resolver.snapshot,
             settings=settings or {},
+            observed=observed or {},
             has_urls=any(hit.url for hit in places),
             has_snippets=any(hit.snippet for hit in places),
         )
@@ -106,7 +123,9 @@ def _make_pack(project: Project, records: list[ListRecord], by: str) -> list[str
     return [f"The project had no tasks, so the run's queries became its pack. {outcome.summary}", *outcome.notes]
 
 
-def _replies(pack: list[Task], records: list[ListRecord], missing_is_empty: bool, notes: list[str]) -> list[Reply]:
+def _replies(
+    pack: list[Task], records: list[ListRecord], missing_is_empty: bool, notes: list[str], mend: str
+) -> list[Reply]:
     tasks = {task.pk: task for task in pack}
     replies = Replies(tasks, records)
     if unknown := replies.unknown_tasks:
@@ -119,7 +138,7 @@ def _replies(pack: list[Task], records: list[ListRecord], missing_is_empty: bool
         named = some(query for task, query in missing if not tasks[task].holdout)
         notes.append(
             f"The run is incomplete: it has no list for {count(len(missing), 'query', 'queries')}"
-            f"{named and f' ({named})'}. If they had no results, import it again and say so (--missing-is-empty)."
+            f"{named and f' ({named})'}. {mend}"
         )
     return list(replies.found.values())
 

@@ -161,6 +161,7 @@ class Migration(migrations.Migration):
                 ("secret", models.TextField(blank=True)),
                 ("by_operator", models.BooleanField(default=False)),
                 ("depth", models.PositiveIntegerField(default=20)),
+                ("sections", models.BooleanField(default=False)),
                 ("per_second", models.FloatField(default=10)),
                 ("at_once", models.PositiveSmallIntegerField(default=4)),
                 ("every_hours", models.PositiveIntegerField(null=True)),
@@ -712,6 +713,29 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Trial",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="trials", to="accounts.project"
+                    ),
+                ),
+                (
+                    "ranker",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="trials",
+                        to="judging.ranker",
+                    ),
+                ),
+                ("runs", models.ManyToManyField(related_name="trials", to="judging.run")),
+            ],
         ),
         migrations.AddConstraint(
             model_name="destination",

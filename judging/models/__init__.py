@@ -1,4 +1,4 @@
-from judging.models.connection import Ranker, SnapshotSource
+from judging.models.connection import Ranker, SnapshotSource, Trial
 from judging.models.imported import Import
 from judging.models.item import Item, State
 from judging.models.judgment import Judgment, Reviewer, Ruling
@@ -39,4 +39,5 @@ __all__ = [
     "Suggestion",
     "Task",
     "TaskVersion",
+    "Trial",
 ]

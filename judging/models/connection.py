@@ -1,4 +1,5 @@
 from django.db import models
+from django.utils import timezone
 
 from workbench.accounts.models import Project
 
@@ -20,6 +21,7 @@ class Connection(models.Model):
 class Ranker(Connection):
     project = models.ForeignKey(Project, models.CASCADE, related_name="rankers")
     depth = models.PositiveIntegerField(default=20)
+    sections = models.BooleanField(default=False)  # Search the snapshot's sections rather than its pages.
     per_second = models.FloatField(default=10)
     at_once = models.PositiveSmallIntegerField(default=4)
     every_hours = models.PositiveIntegerField(null=True)
@@ -27,6 +29,15 @@ class Ranker(Connection):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_ranker_per_name")]
+
+
+class Trial(models.Model):
+    """Runs of one ranker with different weights. They are listed with the other runs only once they are pooled."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="trials")
+    ranker = models.ForeignKey(Ranker, models.SET_NULL, null=True, related_name="trials")
+    runs = models.ManyToManyField("Run", related_name="trials")
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 class SnapshotSource(Connection):

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from judging.views import data, disputes, grid, history, home, item, judge, progress, settings, tasks, uploads
+from judging.views import data, disputes, grid, history, home, item, judge, progress, rankers, settings, tasks, uploads
 
 urlpatterns = [
     path("", home.home, name="project"),
@@ -30,6 +30,9 @@ urlpatterns = [
     path("data/pools/<int:pool_id>/", data.toggle_pool, name="toggle-pool"),
     path("data/import/<slug:kind>/", uploads.upload, name="upload"),
     path("data/export/<slug:what>.<slug:format>", data.download, name="export"),
+    path("rankers/", rankers.rankers, name="rankers"),
+    path("rankers/new/<slug:engine>/", rankers.edit, name="new-ranker"),
+    path("rankers/<int:ranker_id>/", rankers.edit, name="ranker"),
     path("settings/", settings.settings, name="settings"),
     path("", include("judging.urls.snapshots")),
 ]

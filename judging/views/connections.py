@@ -27,8 +27,13 @@ def connection_form(saved: Connection, kind: type[Connector], data: Any) -> form
     return form
 
 
-def save_form(saved: Connection, kind: type[Connector], form: forms.Form) -> list[str]:
+def entered(kind: type[Connector], form: forms.Form) -> tuple[dict[str, Any], str | None]:
+    """A valid form's settings, and its credential: None to keep the saved one."""
     data = form.cleaned_data
-    saved.name = data["name"]
     secret = data.get("secret") or ("" if data.get("forget_secret") else None)
-    return connections.save(saved, kind, {name: data[name] for name in kind.Settings.base_fields}, secret)
+    return {name: data[name] for name in kind.Settings.base_fields}, secret
+
+
+def save_form(saved: Connection, kind: type[Connector], form: forms.Form) -> list[str]:
+    saved.name = form.cleaned_data["name"]
+    return connections.save(saved, kind, *entered(kind, form))

@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 from judging.domain import exporting, pooling
 from judging.domain.queue import expose_all
 from judging.domain.reviewers import reviewer_of
+from judging.domain.runs import listed_runs
 from judging.domain.status import blank_cards
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
@@ -40,7 +41,7 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
             _, new = pooling.open_pool(project, list(form.cleaned_data["runs"]), form.cleaned_data["depth"])
             messages.success(request, f"Pooled: {count(new, 'new item')} to judge.")
             return redirect("project", project.slug)
-    runs = list(project.runs.select_related("snapshot").order_by("-id"))
+    runs = list(listed_runs(project))
     context = {
         "form": form,
         "runs": runs,

@@ -10,7 +10,7 @@ from judging.domain import items
 from tests import world as worlds
 from tests.routes import crawl
 
-FOR_LEADS = [*worlds.RUNS, worlds.SETTINGS["boost"], "nDCG", "Success@"]
+FOR_LEADS = [*worlds.RUNS, "ranker-pangolin", worlds.SETTINGS["boost"], "nDCG", "Success@"]
 
 
 def all_that_is_seen(world, client, role):

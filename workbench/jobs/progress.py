@@ -45,10 +45,11 @@ class Progress:
     def fail(self, name: str, cause: str) -> None:
         self._unsaved.append(Step(job=self.job, name=name, value=cause.replace("\0", ""), failed=True))
 
-    def kept(self) -> Iterator[tuple[str, Any]]:
+    def kept(self, prefix: str = "") -> Iterator[tuple[str, Any]]:
         """The steps that have succeeded, in this attempt or an earlier one. A name may come more than once."""
-        self.flush()
-        steps = self.job.steps.filter(failed=False).order_by("id").values_list("name", "value")
+        if self._unsaved:
+            self.flush()
+        steps = self.job.steps.filter(failed=False, name__startswith=prefix).order_by("id").values_list("name", "value")
         return ((name, json.loads(value)) for name, value in steps.iterator(200))
 
     def failures(self) -> dict[str, str]:

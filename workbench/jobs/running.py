@@ -8,6 +8,7 @@ job is interrupted, its result is stored once.
 import logging
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, Protocol
 
 from django.db import InterfaceError, OperationalError, transaction
@@ -41,27 +42,34 @@ def start(
 
 def run_now(project: Project, work: Work, arguments: dict[str, Any], *, title: str) -> Job:
     """Do a job in this process, for a command. If the process is killed, a worker finishes the job."""
-    with transaction.atomic():  # No worker can see the job before it is held.
-        job = start(project, work, arguments, title=title)
-        hold = holding(job.pk)
-        hold.__enter__()
-    try:
-        _attempt(job, by_command=True)
-    except KeyboardInterrupt:
-        cancel(job)
-        raise
-    finally:
-        hold.__exit__(None, None, None)
+    return _here(lambda: start(project, work, arguments, title=title))
+
+
+def retry_now(job: Job) -> None:
+    _here(lambda: retry(job))
+
+
+def _here(make_waiting: Callable[[], Job]) -> Job:
+    with ExitStack() as stack:
+        with transaction.atomic():  # No worker can see the job before it is held.
+            job = make_waiting()
+            if not stack.enter_context(holding(job.pk)):
+                raise Refused("A worker is doing this job.")
+        try:
+            _attempt(job, by_command=True)
+        except KeyboardInterrupt:
+            cancel(job)
+            raise
     return job
 
 
-def run(job_id: int, *, by_command: bool = False) -> None:
+def run(job_id: int) -> None:
     """Do a job, unless it is over or someone else is doing it."""
     for _ in range(3):  # Workers hold a job for a moment to see whether it is free.
         with holding(job_id) as held:
             if held:
                 if job := Job.objects.filter(pk=job_id, state__in=Job.UNFINISHED).first():
-                    _attempt(job, by_command=by_command)
+                    _attempt(job, by_command=False)
                 return
         time.sleep(0.05)
 
@@ -111,7 +119,8 @@ def can_retry(job: Job) -> bool:
     )
 
 
-def retry(job: Job) -> None:
+def retry(job: Job) -> Job:
     """Do again what failed or was left undone."""
     if can_retry(job):
         Job.objects.filter(pk=job.pk, state=job.state).update(state=State.WAITING, interruptions=0, stage="", notes=[])
+    return job

@@ -22,7 +22,7 @@ OPTIONS = {
 
 
 class Command(WorkbenchCommand):
-    help = "Import a corpus, a pack, a run, judgments or a policy."
+    help = "Import a corpus, a pack, a run, judgments, a policy or a ranker."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -59,6 +59,7 @@ class Command(WorkbenchCommand):
         judgments.add_argument("--snapshot", default="", help="the one that was graded (default: latest)")
 
         kind("policy", "make a TOML file the policy's next version")
+        kind("ranker", "save a ranker's settings from a TOML file")
 
     def handle(self, *, kind: str, slug: str, file: str, **options: Any) -> None:
         project, path = find_project(slug), Path(file)
@@ -71,6 +72,10 @@ class Command(WorkbenchCommand):
                 from evaluation.domain.policies import import_policy  # It loads NumPy, which no other kind needs.
 
                 outcome = import_policy(project, str(path), stream)
+            elif kind == "ranker":
+                from judging.domain.rankers import import_ranker
+
+                outcome = import_ranker(project, str(path), stream)
             else:
                 chosen = {name: options[name] for name in OPTIONS[kind]}
                 try:
