@@ -11,6 +11,7 @@ from evaluation.domain.policies import rules_of
 from evaluation.models import Comparison
 from evaluation.reporting.overviews.candidates import Terms, candidates_on
 from evaluation.reporting.overviews.figures import Overview
+from evaluation.scoring.arrays import Bools
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks
 from judging.domain.pooling import same_snapshot
@@ -55,8 +56,7 @@ def overview(comparisons: Sequence[Comparison], measures: Sequence[str] = (), po
         tasks = current_tasks(project)
         evidence = gather(project, tasks, [baseline, *(each.candidate for each in comparisons)])
         terms = [
-            Terms(rules_of(policy), np.isin([task.pk for task in tasks], _sealed(each, tasks)))
-            for each, policy in zip(comparisons, policies, strict=True)
+            Terms(rules_of(policy), _sealed(each, tasks)) for each, policy in zip(comparisons, policies, strict=True)
         ]
         basis = comparing.basis_of(comparisons[policies.index(newest)], newest)
     found = candidates_on(evidence, rules_of(newest), terms, measures)
@@ -77,6 +77,8 @@ def overview(comparisons: Sequence[Comparison], measures: Sequence[str] = (), po
     return found | {"basis": basis}
 
 
-def _sealed(comparison: Comparison, tasks: list[Task]) -> list[int]:
-    has_holdout = any(task.holdout for task in tasks)
-    return list(comparing.sealed_tasks(comparison).values_list("pk", flat=True)) if has_holdout else []
+def _sealed(comparison: Comparison, tasks: list[Task]) -> Bools:
+    if not any(task.holdout for task in tasks):
+        return np.zeros(len(tasks), bool)
+    sealed = set(comparing.sealed_tasks(comparison).values_list("pk", flat=True))
+    return np.array([task.pk in sealed for task in tasks], bool)

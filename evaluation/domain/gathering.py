@@ -1,22 +1,52 @@
 """Reading the evidence for a report from the database."""
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
+from typing import Any
 
 import numpy as np
 from django.db import connection
-from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
+from django.db.models import (
+    Aggregate,
+    Case,
+    Exists,
+    ExpressionWrapper,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    TextField,
+    Value,
+    When,
+)
 from django.db.models.functions import Coalesce
-from django.db.models.lookups import Exact
 
-from evaluation.reporting.evidence import TASK, Evidence, Named, RunFacts, TaskFacts, item_rows
-from evaluation.scoring.arrays import NO_GRADE
+from evaluation.reporting.evidence import (
+    DESTINATION,
+    FLAGGED,
+    GONE,
+    GRADE,
+    HELD,
+    HIGHEST,
+    STATE,
+    TASK,
+    Evidence,
+    Named,
+    RunFacts,
+    TaskFacts,
+)
+from evaluation.scoring.arrays import NO_GRADE, Ints, spread
 from judging.domain import contents
 from judging.domain.items import reachable
-from judging.domain.lists import matching, requests_of
+from judging.domain.lists import requests_of
 from judging.domain.locking import locked
-from judging.models import Content, Destination, Item, Run, Snapshot, Task
+from judging.domain.replies import choose
+from judging.models import Content, Destination, Item, RankedList, Run, Snapshot, Task
 from workbench import bulk
 from workbench.accounts.models import Project
+from workbench.rows import Among
 
 
 def catch_up(project: Project, snapshot: Snapshot | None) -> None:
@@ -39,24 +69,84 @@ def items_on(project: Project, snapshot: Snapshot | None) -> QuerySet[Item]:
 
 def gather(project: Project, tasks: list[Task], runs: Sequence[Run]) -> Evidence:
     """`tasks` are the current pack's, in order of ID, and the runs are on one snapshot."""
-    items = items_on(project, runs[0].snapshot).values_list(
-        "task",
-        "destination",
-        "state",
-        *(Coalesce(name, NO_GRADE, output_field=Item._meta.pk) for name in ("grade", "highest")),
-        "flagged",
-        Exact(F("digest"), Content.GONE),
-        "held",
-    )
+    first, *more = (_item_rows(items, tasks) for items in _items_to_score(project, runs[0].snapshot))
+    rows = np.concatenate([first, *more]) if more else first
+    return Evidence(project.top, [facts_of(task) for task in tasks], rows, _run_facts(runs, tasks), name_destinations)
+
+
+def _items_to_score(project: Project, snapshot: Snapshot | None) -> Iterator[QuerySet[Item]]:
+    """Together they are `items_on`, less perhaps some items that no pool holds and nobody has judged.
+
+    On the newest snapshot `Item.current` already says which they are, which spares looking up each one's content.
+    """
+    snapshots = list(project.snapshots.all())
+    if not snapshots or snapshot != snapshots[-1]:
+        yield items_on(project, snapshot)
+        return
+    yield Item.objects.filter(~Q(digest=Content.GONE), current=True).annotate(held=~Q(digest=Content.UNFROZEN))
+    if len(snapshots) > 1:
+        yield items_on(project, snapshot).filter(digest=Content.GONE)
+
+
+class _Listed(Aggregate):
+    """Whole numbers as text, with commas between."""
+
+    function, output_field = "group_concat", TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="string_agg((%(expressions)s)::text, ',')")
+
+
+def _item_rows(items: QuerySet[Item], tasks: list[Task]) -> Ints:
+    """Each item travels as one number, in a row per task. A row per item would cost more than all of the scoring."""
+
+    def bit(condition: Q) -> Case:
+        return Case(When(condition, then=1), default=0)
+
+    # Each column's value, its bits, and what is added to keep it from being negative.
+    fields: dict[int, tuple[Any, int, int]] = {
+        STATE: (F("state"), 3, 0),
+        GRADE: (Coalesce("grade", NO_GRADE, output_field=IntegerField()), 8, 1),
+        HIGHEST: (Coalesce("highest", NO_GRADE, output_field=IntegerField()), 8, 1),
+        FLAGGED: (bit(Q(flagged=True)), 1, 0),
+        GONE: (bit(Q(digest=Content.GONE)), 1, 0),
+        HELD: (bit(Q(held=True)), 1, 0),
+    }
+    packed: Any = ExpressionWrapper(F("destination"), IntegerField())
+    for value, bits, lift in fields.values():
+        packed = packed * 2**bits + (value + lift if lift else value)
+    items = items.filter(Among("task", [task.pk for task in tasks]))
+    listed = dict(items.values_list("task").annotate(listed=_Listed(packed)))
+    texts = [listed.get(task.pk, "") for task in tasks]
+    numbers = np.fromstring(",".join(filter(None, texts)), np.int64, sep=",")
+    rows = np.empty((len(numbers), HELD + 1), np.int64, order="F")
+    for column, (_, bits, lift) in reversed(fields.items()):
+        rows[:, column] = (numbers & (2**bits - 1)) - lift
+        numbers >>= bits
+    rows[:, DESTINATION] = numbers
+    rows[:, TASK] = spread(np.array([text.count(",") + bool(text) for text in texts], int))[0]
+    return rows
+
+
+def _run_facts(runs: Sequence[Run], tasks: list[Task]) -> list[RunFacts]:
+    requests, of_run = requests_of(tasks), defaultdict(list)
+    lists = RankedList.objects.filter(run__in=runs).values_list("id", "run", "task", "request", "destinations")
     if len(tasks) == 1:
-        items = items.filter(task=tasks[0])
-    with connection.cursor() as cursor:  # The ORM would convert every value of every row.
-        cursor.execute(*items.query.sql_with_params())
-        rows = item_rows(cursor.fetchall())
-    rows[:, TASK] = np.searchsorted([task.pk for task in tasks], rows[:, TASK])
-    requests = requests_of(tasks)
-    facts = [RunFacts.of(str(run), run.settings, matching(run, requests)) for run in runs]
-    return Evidence(project.top, [facts_of(task) for task in tasks], rows, facts, name_destinations)
+        lists = lists.filter(Among("request", {request for _, request in requests}))
+    for _, run, task, request, packed in sorted(_fetched(lists), key=itemgetter(0), reverse=True):
+        of_run[run].append((task, request, packed))
+    return [RunFacts.of(str(run), run.settings, choose(of_run[run.pk], requests)) for run in runs]
+
+
+def _fetched(rows: QuerySet[Any, Any]) -> list[tuple[Any, ...]]:
+    """Rows as the driver gives them. PostgreSQL is asked for binary, or it would spell every list out in hex."""
+    with connection.cursor() as cursor:
+        if connection.vendor != "postgresql":
+            return cursor.execute(*rows.query.sql_with_params()).fetchall()
+    import psycopg
+
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as binary:
+        return binary.execute(*rows.query.sql_with_params(), binary=True).fetchall()
 
 
 def facts_of(task: Task) -> TaskFacts:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.scoring.arrays import NO_GRADE, NO_ITEM, NO_RESULT, Bools, Ints, Items, Lists, State, Tasks
+from evaluation.scoring.arrays import NO_GRADE, Bools, Ints, Items, Lists, State, Tasks, items_at
 
 # The columns of `Evidence.rows`. `highest` is NO_GRADE outside a dispute; `held` says the snapshot has the document.
 TASK, DESTINATION, STATE, GRADE, HIGHEST, FLAGGED, GONE, HELD = range(8)
@@ -37,7 +37,7 @@ class RunFacts:
     def of(cls, name: str, settings: dict[str, Any], lists: Sequence[bytes | None]) -> "RunFacts":
         """From a packed list for each query, or None where there is none."""
         width = max((len(packed) for packed in lists if packed), default=0)
-        padded = b"".join(bytes(packed or b"").ljust(width, b"\0") for packed in lists)
+        padded = b"".join([(packed or b"").ljust(width, b"\0") for packed in lists])
         destinations = np.frombuffer(padded, "<i8").reshape(len(lists), width // 8)
         missing = np.array([each is None for each in lists], bool)
         return cls(name, settings, destinations, missing, np.zeros(destinations.shape, bool))
@@ -106,17 +106,10 @@ class Evidence:
 
     @cached_property
     def lists(self) -> list[Lists]:
-        span = 1 + max(int(np.abs(each).max(initial=0)) for each in (self.rows, *(r.destinations for r in self.runs)))
-        pairs = self.rows[:, TASK] * span + self.rows[:, DESTINATION]
-        order = np.argsort(pairs)
-        sorted_pairs, sorted_items = np.append(pairs[order], -1), np.append(order, NO_ITEM)
-        found = []
-        for run in self.runs:
-            wanted = self.tasks.of_query[:, None] * span + np.abs(run.destinations)
-            at = np.searchsorted(sorted_pairs[:-1], wanted)
-            item = np.where(sorted_pairs[at] == wanted, sorted_items[at], NO_ITEM)
-            found.append(Lists(np.where(run.destinations == 0, NO_RESULT, item), run.destinations < 0, run.missing))
-        return found
+        results = np.hstack([run.destinations for run in self.runs])
+        items = items_at(self.rows[:, TASK], self.rows[:, DESTINATION], self.tasks.of_query, np.abs(results, results))
+        of_runs = np.hsplit(items, np.cumsum([run.destinations.shape[1] for run in self.runs[:-1]], dtype=int))
+        return [Lists(item, run.destinations < 0, run.missing) for item, run in zip(of_runs, self.runs, strict=True)]
 
     def only(self, kept: Bools) -> "Evidence":
         """The evidence of some of the tasks."""

@@ -37,6 +37,8 @@ def in_windows(items: Items, baseline: Lists, candidate: Lists, depth: int) -> B
 def endings(items: Items, varying: Bools) -> tuple[Ints, Ints]:
     """Each item's lowest and highest grade when only the open ones among `varying` move. No grade counts as 0."""
     moves, now = varying & (items.state != State.SETTLED), np.maximum(items.grade, 0)
+    if not moves.any():
+        return now, now
     return np.where(moves, items.low, now), np.where(moves, items.high, now)
 
 
@@ -70,9 +72,10 @@ def _ranges(rules: Rules, items: Items, tasks: Tasks, baseline: Lists, candidate
         low, high = low * (items.in_ideal | seen), high * (items.in_ideal | seen | exposed)
         room = np.minimum(gaps, 1) * (formula.depth or 0) if formula.graded else gaps * rules.window
         strangers = np.repeat(np.arange(count), room)
-        task = np.concatenate([task, strangers])
-        low = np.concatenate([low, np.zeros_like(strangers)])
-        high = np.concatenate([high, np.full_like(strangers, items.top)])
+        if strangers.size:
+            task = np.concatenate([task, strangers])
+            low = np.concatenate([low, np.zeros_like(strangers)])
+            high = np.concatenate([high, np.full_like(strangers, items.top)])
     else:
         low, high = endings(items, in_windows(items, baseline, candidate, formula.depth or rules.window))
     if not formula.graded:

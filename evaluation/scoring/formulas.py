@@ -85,7 +85,7 @@ class Formula:
 
     def steps(self, grades: Ints) -> list[tuple[int, float]]:
         """Each of these grades that is worth more than the one below it, and by how much."""
-        present = np.flatnonzero(np.bincount(grades[grades > 0]))
+        present = np.flatnonzero(np.bincount(np.maximum(grades, 0))[1:]) + 1
         rises = np.diff(self.worth[present], prepend=0.0)
         return [(int(grade), float(rise)) for grade, rise in zip(present, rises, strict=True) if rise > 0]
 
@@ -93,7 +93,7 @@ class Formula:
         """Each task's ideal. Summing it step by step of worth spares a sort of the grades."""
         ideal = np.zeros(task_count)
         for grade, rise in self.steps(grades):
-            ideal += rise * self.capacity(np.bincount(task[grades >= grade], minlength=task_count))
+            ideal += rise * self.capacity(np.bincount(task.take(np.flatnonzero(grades >= grade)), minlength=task_count))
         return ideal
 
 

@@ -102,8 +102,9 @@ class Scorer:
         self.items, self.tasks = items, tasks
         self.gain, self.threshold, self.unjudged = gain, threshold, unjudged
         # A measure with an ideal sees only the grades in it, so nothing outside it can lift a score above 1.
-        self._ideal_grades = np.where(items.in_ideal, items.grade, NO_GRADE)
+        self._ideal_grades = items.grade if items.in_ideal.all() else np.where(items.in_ideal, items.grade, NO_GRADE)
         self._ideals: dict[Formula, Floats] = {}
+        self._last: tuple[Lists, Ints, Ints] | None = None
 
     def per_query(self, measure: Measure, lists: Lists) -> Floats:
         if measure.own:
@@ -114,8 +115,8 @@ class Scorer:
             return share(judged.sum(axis=1), (item != NO_RESULT).sum(axis=1))
         formula = measure.formula(self.items.top, self.threshold, self.gain)
         known = self._ideal_grades if formula.has_ideal else self.items.grade
-        grades = at_results(known, self._earners(lists, measure.depth), NO_GRADE)
-        total = self._bpref(grades) if measure.family == "bpref" else formula.total(formula.worth[grades])
+        grades = self._grades(lists, known)[:, : measure.depth]
+        total = self._bpref(grades) if measure.family == "bpref" else formula.total(formula.worth.take(grades))
         if not formula.has_ideal:
             return total
         if formula not in self._ideals:
@@ -126,12 +127,19 @@ class Scorer:
     def per_task(self, per_query: Floats) -> Floats:
         return task_means(self.tasks, per_query)
 
-    def _earners(self, lists: Lists, depth: int | None) -> Ints:
+    def _grades(self, lists: Lists, known: Ints) -> Ints:
+        """The grade that earns at each rank. A run's measures come one after another, so the last answer is kept."""
+        last = self._last
+        if last is None or last[0] is not lists or last[1] is not known:
+            last = self._last = lists, known, at_results(known, self._earners(lists), NO_GRADE)
+        return last[2]
+
+    def _earners(self, lists: Lists) -> Ints:
         """The item that earns at each scored rank."""
         if self.unjudged == "zero":
-            return np.where(lists.repeat[:, :depth], NO_RESULT, lists.item[:, :depth])
+            return np.where(lists.repeat, NO_RESULT, lists.item) if lists.repeat.any() else lists.item
         left_out = (at_results(self.items.grade, lists.item, NO_GRADE) == NO_GRADE) & ~lists.repeat
-        order = np.argsort(left_out, axis=1, kind="stable")[:, :depth]
+        order = np.argsort(left_out, axis=1, kind="stable")
         return np.take_along_axis(np.where(lists.repeat, NO_RESULT, lists.item), order, axis=1)
 
     def _rankings(self, lists: Lists, depth: int | None) -> Iterator[Ranking]:

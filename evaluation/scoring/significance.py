@@ -21,7 +21,7 @@ LARGE_PACK, LARGE_PACK_RESAMPLES = 400, 4_000
 EXACT_UP_TO = 16  # tasks that differ
 FEWEST_TO_DETECT = 6  # five tasks have 32 sign patterns, so p is never below 2/32
 POWER = 0.8
-CHUNK_CELLS = 2_000_000  # few large products, since each one waits for all of the BLAS threads on a busy machine
+CHUNK_CELLS = 125_000  # a chunk's arrays stay in the processor's cache
 NOISE = 1e-12
 
 

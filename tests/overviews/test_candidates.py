@@ -37,6 +37,14 @@ def test_each_candidate_has_its_verdict_and_a_p_corrected_by_holms_method(projec
     assert [(each["p_holm"], each["significant"]) for each in scores] == [(6 / 256, True), (4 / 64, False), (1, False)]
 
 
+def test_a_win_over_a_cut_off_baseline_is_not_called_significant(project, workbench):
+    run(project, "cut", t0="ab")
+    found = workbench("report", "p", "cut", "up", "down", "--json").json
+    scores = found["candidates"][0]["measures"]["nDCG@10"]
+    assert (scores["p_holm"], scores["significant"], found["candidates"][0]["verdict"]) == (4 / 128, False, "review")
+    assert found["notes"][0].startswith("Incomplete: 'cut'.")
+
+
 def test_a_row_agrees_with_the_candidates_own_report(project, workbench):
     for row in workbench("report", "p", "old", "up", "down", "unread", "-m", "AP", "--json").json["candidates"]:
         own = report(project, "old", row["name"], ["AP"])

@@ -1,6 +1,7 @@
 """Several candidates against one baseline, with tests corrected for their number."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +14,7 @@ from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools
 from evaluation.scoring.measures import task_weights
 from evaluation.scoring.rules import Rules
+from workbench.wording import some
 
 LEVEL = 0.05
 
@@ -32,16 +34,18 @@ def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more
     """
     hidden, measures = np.any([each.sealed for each in terms], axis=0), measures_of(rules, more)
     shown = unsealed(evidence, hidden)
-    assessments = _assessments(evidence, terms, {hidden.tobytes(): (shown, evidence.only(hidden))})
     weights, scores = task_weights(shown.tasks, rules.weighting), task_scores(shown, rules, measures)
     means = scores @ weights
-    tests = significance.compare((scores[1:] - scores[0]).reshape(-1, len(weights)), weights)
-    rows = [_row(each) for each in assessments]
+    with ThreadPoolExecutor(1) as aside:  # The tests are matrix products, which run while the verdicts are found.
+        testing = aside.submit(significance.compare, (scores[1:] - scores[0]).reshape(-1, len(weights)), weights)
+        rows = [_row(each) for each in _assessments(evidence, terms, {hidden.tobytes(): shown})]
+    tests = testing.result()
+    complete = [not (shown.runs[0].missing | run.missing).any() for run in shown.runs[1:]]
     for at, name in enumerate(measures):
         family = tests[at :: len(measures)]
         corrected = significance.holm([test.p for test in family])
-        for row, mean, test, p in zip(rows, means[1:, at], family, corrected, strict=True):
-            tested = {"interval": list(test.interval), "p": test.p, "p_holm": p, "significant": p < LEVEL}
+        for row, mean, test, p, whole in zip(rows, means[1:, at], family, corrected, complete, strict=True):
+            tested = {"interval": list(test.interval), "p": test.p, "p_holm": p, "significant": whole and p < LEVEL}
             row["measures"][name] = scores_of((means[0, at], mean)) | tested
     return {
         "kind": "candidates",
@@ -56,18 +60,17 @@ def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more
     }
 
 
-def _assessments(
-    evidence: Evidence, terms: Sequence[Terms], parts: dict[bytes, tuple[Evidence, Evidence]]
-) -> list[Assessment]:
-    """`parts` has the unsealed and the sealed evidence for a set of sealed tasks, which most candidates share."""
-    assessments = []
+def _assessments(evidence: Evidence, terms: Sequence[Terms], shown: dict[bytes, Evidence]) -> Iterator[Assessment]:
+    """Most candidates have the same tasks sealed, so the evidence is split once for each such set."""
+    hidden: dict[bytes, Evidence] = {}
     for at, each in enumerate(terms, 1):
-        if (key := each.sealed.tobytes()) not in parts:
-            parts[key] = unsealed(evidence, each.sealed), evidence.only(each.sealed)
-        shown, hidden = parts[key]
-        sealed = Sealed.of(hidden.of_runs(0, at), each.rules) if each.sealed.any() else Sealed()
-        assessments.append(Assessment(shown.of_runs(0, at), each.rules, sealed))
-    return assessments
+        key, sealed = each.sealed.tobytes(), Sealed()
+        if key not in shown:
+            shown[key] = unsealed(evidence, each.sealed)
+        if each.sealed.any():
+            hidden[key] = hidden.get(key) or evidence.only(each.sealed)
+            sealed = Sealed.of(hidden[key].of_runs(0, at), each.rules)
+        yield Assessment(shown[key].of_runs(0, at), each.rules, sealed)
 
 
 def _row(assessment: Assessment) -> dict[str, Any]:
@@ -85,8 +88,7 @@ def _row(assessment: Assessment) -> dict[str, Any]:
 
 
 def _incomplete(evidence: Evidence) -> list[str]:
+    names = [run.name for run in evidence.runs if run.missing.any()]
     return [
-        f"Run '{run.name}' has no list for {lacking:,} of {len(run.missing):,} queries, which score 0."
-        for run in evidence.runs
-        if (lacking := int(run.missing.sum()))
-    ]
+        f"Incomplete: {some(names, 10)}. A missing list scores 0, so their changes are not called significant."
+    ] * bool(names)
