@@ -24,5 +24,5 @@ def fields_of(response, selector):
     return fields
 
 
-def submit(client, url, selector="main form[method=post]", **changes):
+def submit(client, url, selector="main form[method=post]", /, **changes):
     return client.post(url, fields_of(client.get(url), selector) | changes, follow=True)
