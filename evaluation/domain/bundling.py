@@ -9,8 +9,8 @@ from evaluation.domain.policies import rules_of
 from evaluation.domain.record_pages import record_pages
 from evaluation.domain.storing import history_of, moment_text, stored_with_content
 from evaluation.models import Comparison, Policy
-from evaluation.portable.archive import digests, seal
-from evaluation.portable.record import RECORD, findings, hold_lists
+from evaluation.portable.archive import seal
+from evaluation.portable.record import RECORD, findings, hold_lists, signed_hashes
 from evaluation.portable.tables import POLICY, write_json, write_rules
 from evaluation.reporting.report import Report
 from judging.domain.packs import current_tasks
@@ -51,8 +51,7 @@ def make_bundle(
     record["holdout"]["reveals"] = [{"by": each.by, "at": moment_text(each.created_at)} for each in reveals]
     files = {POLICY: write_rules(rules), **stored.files(), **history.files()}
     files |= record_pages(record, stored, project, snapshot)
-    # Some grades decide nothing, such as one under a ruling. Only a hash in the record can show that it was changed.
-    record["sha256"] = digests({name: data for name, data in files.items() if "/" not in name})
+    record["sha256"] = signed_hashes(files)
     files[RECORD] = write_json(record)
     return files[RECORD], *seal(files)
 
@@ -71,5 +70,5 @@ def _report_readers(comparison: Comparison, signer: str) -> set[str]:
 def _release() -> str:
     try:
         return version("judging-workbench")
-    except PackageNotFoundError:
-        return "unknown"
+    except PackageNotFoundError:  # A checkout.
+        return ""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import BinaryIO
 
 from evaluation.domain.storing import standing_from
-from evaluation.portable.archive import digest, unseal
+from evaluation.portable.archive import unseal
 from evaluation.portable.figures import REPORT_FIGURES, Difference, differences
-from evaluation.portable.record import JUDGMENTS, RECORD, RULINGS, History, findings, hold_lists
+from evaluation.portable.record import JUDGMENTS, RECORD, RULINGS, History, findings, hold_lists, signed_hashes
 from evaluation.portable.stored import GRADES, STATE_NAMES, Stored, key_of
 from evaluation.portable.tables import Files, Row, read_json, read_rules
 from evaluation.reporting.evidence import Named
@@ -30,18 +30,22 @@ def verify(name: str, stream: BinaryIO) -> Verified:
     try:
         return _verify(*unseal(stream))
     except Refused as error:
-        raise Refused(f"{name} does not verify: {error}.") from error
+        cause = str(error)
     except (KeyError, TypeError, ValueError, AttributeError) as error:
         cause = f"{RECORD} or a time in the judgments is not as a bundle has it ({type(error).__name__}: {error})"
-        raise Refused(f"{name} does not verify: {cause}.") from error
+    raise Refused(f"{name} does not verify: {printable(cause)}.")
+
+
+def printable(text: str) -> str:
+    """A bundle comes from someone else, and must not steer the terminal."""
+    return "".join(filter(str.isprintable, text))
 
 
 def _verify(files: Files, fingerprint: str) -> Verified:
     record = read_json(files, RECORD)
     report, top = record["report"], len(record["project"]["rubric"]) - 1
     stored, history = Stored.read(files, top, [report["baseline"], report["candidate"]]), History.read(files)
-    changed = [name for name in files if "/" not in name and name != RECORD]
-    changed = [name for name in sorted({*changed, *record["sha256"]}) if not _is_signed(files, record, name)]
+    changed = sorted({name for name, _ in signed_hashes(files).items() ^ record["sha256"].items()})
     blame = f". Changed since it was signed: {', '.join(changed)}" if changed else ""
     if fault := next(_wrong_states(stored, history), None):
         raise BadFile(fault[1] + blame, fault[0], GRADES)
@@ -52,10 +56,6 @@ def _verify(files: Files, fingerprint: str) -> Verified:
     if changed:
         raise BadFile("it has been changed: its hash is not the one in the signed record", name=changed[0])
     return Verified(record, fingerprint, len(files), len(stored.items), len(history.judgments), found)
-
-
-def _is_signed(files: Files, record: Row, name: str) -> bool:
-    return name in files and digest(files[name]) == record["sha256"].get(name)
 
 
 def _wrong_states(stored: Stored, history: History) -> Iterator[tuple[int | None, str]]:

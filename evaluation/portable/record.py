@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from evaluation.portable.archive import digest, digests
 from evaluation.portable.stored import PLACE, Key, Stored, key_of
-from evaluation.portable.tables import REQUIRED, Files, Row, Shape
+from evaluation.portable.tables import REQUIRED, Files, Row, Shape, write_json
 from evaluation.reporting.causes import SAME
 from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.lists import SIDES
@@ -74,6 +75,16 @@ class History:
 
     def of(self, key: Key) -> tuple[list[Row], list[Row]]:
         return self._by_key.get(key, ([], []))
+
+
+def signed_hashes(files: Files) -> dict[str, str]:
+    """The hashes that a record carries, with one for all the frozen pages.
+
+    Some grades decide nothing, such as one under a ruling, so only a hash can show that they were changed.
+    """
+    hashes = digests(files)
+    pages = {name: hashes.pop(name) for name in sorted(hashes) if name.startswith("pages/")}
+    return {name: hashes[name] for name in hashes if name != RECORD} | {"pages/": digest(write_json(pages))}
 
 
 def findings(stored: Stored, evidence: Evidence, history: History, rules: Rules, since: str) -> Row:

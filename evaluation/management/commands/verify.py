@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.domain.verifying import verify
+from evaluation.domain.verifying import printable, verify
 from evaluation.reporting.sentences import signed
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused
@@ -35,5 +35,4 @@ class Command(WorkbenchCommand):
             f"changes by {signed(report['measures'][report['headline']]['difference'])}.",
             f"Fingerprint: {found.fingerprint}",
         ]
-        # The bundle came from someone else, and must not steer the terminal.
-        self.stream("".join(filter(str.isprintable, line)) + "\n" for line in lines)
+        self.stream(f"{printable(line)}\n" for line in lines)
