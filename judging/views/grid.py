@@ -18,8 +18,9 @@ from workbench.errors import Refused
 def next_grid(request: HttpRequest, member: Member) -> HttpResponse:
     """The grid of the next task that has something for this reviewer."""
     reviewer, after = reviewer_of(member), request.GET.get("after", "")
-    left_behind = [item.key for item in queue.held_by(reviewer) if str(item.task_id) == after]
-    upcoming = queue.next_items(reviewer, most=1, besides=left_behind)
+    held = list(queue.held_by(reviewer).values_list("key", "task"))
+    passed = max((at + 1 for at, (_, task) in enumerate(held) if str(task) == after), default=0)
+    upcoming = queue.next_items(reviewer, most=1, besides=[key for key, _ in held[:passed]])
     slug = member.project.slug
     return redirect("grid", slug, upcoming[0].task_id) if upcoming else redirect("judge", slug)
 
