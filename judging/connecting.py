@@ -1,10 +1,12 @@
 """What rankers and sources share: settings that a form or a file gives, and a credential that is kept apart."""
 
+import json
+from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import ExitStack
 from difflib import get_close_matches
 from typing import Any, ClassVar, Self
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from django import forms
 
@@ -53,6 +55,12 @@ class Connector:
 
     def without_secret(self, text: str) -> str:
         """A reply or an error may quote the credential that it was sent."""
-        for part in (self.secret, self.secret.partition(":")[2]):
-            text = text.replace(part, "[hidden]") if len(part) > 3 else text
+        spellings = {
+            spelling
+            for part in (self.secret, self.secret.partition(":")[2])
+            if len(part) > 3
+            for spelling in (part, b64encode(part.encode()).decode(), quote(part, safe=""), json.dumps(part)[1:-1])
+        }
+        for spelling in sorted(spellings, key=len, reverse=True):
+            text = text.replace(spelling, "[hidden]")
         return text

@@ -87,7 +87,7 @@ def connect(url: str, password: str, reach: Reach, *, user: str = "", seconds: f
     found = reach.addresses(to.host, to.port)
     given = to._asdict() | {"user": user, "password": password, "host": ",".join([to.host] * len(found))}
     with failures():
-        options = _without_surroundings(to) | given
+        options: dict[str, Any] = _without_surroundings(to) | given
         connection = _Bounded.connect(hostaddr=",".join(found), autocommit=True, prepare_threshold=None, **options)
         try:
             connection.seconds = seconds

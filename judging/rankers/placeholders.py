@@ -1,4 +1,4 @@
-"""How a request reaches an engine: `{{query}}` and the like are replaced in parsed values, never in JSON or URL text."""
+"""How a request reaches an engine: `{{query}}` and the like are replaced in parsed values, never in JSON text."""
 
 import json
 import re

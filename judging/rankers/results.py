@@ -30,7 +30,7 @@ def answer_of(rows: Iterable[Mapping[str, Any]]) -> Answer:
 
 def page_of(url: str) -> str:
     """The URL without its anchor. A route such as `#/install` is part of the page."""
-    return re.sub(r"#(?![/!]).*", "", url, flags=re.S)
+    return re.sub(r"#(?![/!]).*", "", url, flags=re.DOTALL)
 
 
 def _exact(value: Any, part: str, rank: int) -> str:

@@ -145,6 +145,12 @@ def segment(name: str) -> str:
     return quote(name, safe="*,:")
 
 
+def flat(parameters: Mapping[str, Any]) -> list[tuple[str, str]]:
+    """Parameters for a URL, in which a list repeats its name."""
+    lists = {name: value if isinstance(value, list) else [value] for name, value in parameters.items()}
+    return [(name, placeholders.as_text(each)) for name, values in lists.items() for each in values]
+
+
 def boosted(weights: Mapping[str, float]) -> list[str]:
     """Fields in Lucene's notation."""
     return [f"{name}^{weight:f}".rstrip("0").rstrip(".") for name, weight in sorted(weights.items())]
