@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.reporting.evidence import Evidence, RunFacts, grade_or_none
-from evaluation.scoring.arrays import Ints, State
+from evaluation.scoring.arrays import Ints, State, at_results
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.verdict import Verdict
 
@@ -77,12 +77,13 @@ def new_risks(evidence: Evidence, verdict: Verdict) -> list[dict[str, Any]]:
     ]
 
 
-def open_items(evidence: Evidence, verdict: Verdict) -> list[dict[str, Any]]:
+def open_items(evidence: Evidence, rules: Rules) -> list[dict[str, Any]]:
     """The first of the open items in the two windows, those of critical tasks first."""
-    items, seen = evidence.items, verdict.window_items
-    waiting = seen[items.state[seen] != State.SETTLED]
-    tasks = items.task[waiting]
-    listed = waiting[np.lexsort((tasks, ~evidence.tasks.critical[tasks]))[:MOST_OPEN]].tolist()
+    items, depth = evidence.items, rules.window
+    critical_first = np.argsort(~evidence.tasks.critical[evidence.tasks.of_query], kind="stable")
+    shown = np.hstack([each.item[critical_first, :depth] for each in evidence.lists]).ravel()
+    waiting = shown[at_results(items.state != State.SETTLED, shown, False)]
+    listed = waiting[np.sort(np.unique(waiting, return_index=True)[1])[:MOST_OPEN]].tolist()
     names = evidence.item_names(listed)
     return [
         {"task": evidence.task_facts[items.task[item]].case_id, "doc": names[item].doc, "anchor": names[item].anchor}

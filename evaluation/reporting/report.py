@@ -132,7 +132,7 @@ class _Reporter(Assessment):
             "measures": measures,
             "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
             "open": self.open,
-            "open_items": lists.open_items(evidence, verdict),
+            "open_items": lists.open_items(evidence, rules),
             "window_items": len(verdict.window_items),
             "not_in_snapshot": int((evidence.rows[verdict.window_items, HELD] == 0).sum()),
             "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},

@@ -65,7 +65,7 @@ def test_which_run_returned_what_changes_nothing_that_they_can_see(signed_in, mo
             world = worlds.build(lists)
             seen = all_that_is_seen(world, signed_in(world.people[role]), role)
             transaction.set_rollback(True)
-        changing = r'<time.*?</time>|name=\\?"csrfmiddlewaretoken\\?" value=\\?"\w+'
+        changing = r'<time.*?</time>|name=\\?"(csrfmiddlewaretoken|looked)\\?" value=\\?"[\w.]+'
         return {url: (status, re.sub(changing, "", body)) for url, (status, _, body) in seen.items()}
 
     as_it_was = seen_with(worlds.LISTS)
