@@ -9,6 +9,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from workbench.errors import Refused
 
 NAT64 = ip_network("64:ff9b::/96")
+GLOBAL_UNICAST = ip_network("2000::/3")
+PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")
 
 
 class CallFailed(Refused):
@@ -41,13 +43,20 @@ class Reach:
 
     def permits(self, host: str, address: str) -> bool:
         number = _unwrapped(ip_address(address))
-        if self.anywhere or host.lower() in self.allowed or (number.is_global and not number.is_multicast):
+        if self.anywhere or host.lower() in self.allowed or _is_public(number):
             return True
         for each in self.allowed:
             with suppress(ValueError):
                 if number in ip_network(each, strict=False):
                     return True
         return False
+
+
+def _is_public(number: IPv4Address | IPv6Address) -> bool:
+    """`is_global` alone lets through multicast, site-local and several translated addresses."""
+    if isinstance(number, IPv6Address):
+        return number.is_global and number in GLOBAL_UNICAST
+    return number.is_global and not number.is_multicast and number not in PROTOCOL_ASSIGNMENTS
 
 
 def _unwrapped(number: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:
