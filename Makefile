@@ -12,19 +12,25 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4
 	$(if $(WORKBENCH_TEST_POSTGRES),WORKBENCH_TEST_ON=postgresql $(BIN)/pytest -q -n auto --maxprocesses 4)
 
+# Installs OpenSearch and Meilisearch with micromamba, and captures from both.
+.PHONY: test-engines
+test-engines: .venv/installed-dev
+	$(BIN)/pytest -q tests/engines/check_*.py
+
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/installed-dev
+bench: .venv/installed-dev .venv/bench/installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Pins the dependencies that pyproject.toml names, for every platform.
 pins: .venv/installed-dev
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml -o requirements.txt
 	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --group dev -c requirements.txt -o requirements-dev.txt
+	$(BIN)/uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate --group bench -o requirements-bench.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or newer is needed: make PYTHON=python3.11")'
@@ -36,4 +42,10 @@ $(BIN)/python:
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(BIN)/python -m pip install -q --disable-pip-version-check -r requirements-dev.txt
+	@touch $@
+
+# ranx is large and limits NumPy's version, so it has an environment of its own.
+.venv/bench/installed: requirements-bench.txt | $(BIN)/python
+	$(BIN)/python -m venv .venv/bench
+	.venv/bench/bin/python -m pip install -q --disable-pip-version-check -r requirements-bench.txt
 	@touch $@

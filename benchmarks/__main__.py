@@ -5,14 +5,19 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import crowd, painting, saving, weight
+from benchmarks import crowd, painting, reporting, saving, scoring, weight
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage
 
 Measure = Callable[[Stage], Iterable[Figure]]
 
-ON_EACH_DATABASE: dict[str, Measure] = {"save": saving.measure, "crowd": crowd.measure, "growth": saving.measure_growth}
-ONCE: dict[str, Measure] = {"paint": painting.measure, "weight": weight.measure}
+ON_EACH_DATABASE: dict[str, Measure] = {
+    "save": saving.measure,
+    "crowd": crowd.measure,
+    "growth": saving.measure_growth,
+    "report": reporting.measure,
+}
+ONCE: dict[str, Measure] = {"paint": painting.measure, "weight": weight.measure, "score": scoring.measure}
 
 
 def main() -> int:

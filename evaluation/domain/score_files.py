@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from evaluation.scoring.arrays import NO_ITEM, NO_RESULT, Floats, Items, Lists, State, Tasks, spread
+from evaluation.scoring.arrays import NO_ITEM, Bools, Floats, Ints, Items, Lists, State, Tasks, items_at, spread
 from evaluation.scoring.measures import GAINS, Measure, Scorer
 from evaluation.scoring.rules import default_threshold
 from judging.formats import trec
@@ -75,12 +76,21 @@ def _lines(scores: list[tuple[str, Floats]], queries: list[str]) -> Iterator[str
         yield f"{label}\tall\t{values.mean():.6f}\n"
 
 
+class _OftenAscii(Source):
+    @cached_property
+    def utf8(self) -> bytes:
+        """Plain ASCII is spared the search for its encoding, which takes about as long as parsing it."""
+        data = self.data
+        plain = data.isascii() and data[:1].isalnum() and b"\0" not in data and b"\r" not in data
+        return data if plain else self.text.encode()
+
+
 @contextmanager
 def _opened(path: str | Path, note: Callable[[str], None]) -> Iterator[Source]:
     """Open a file, and put its name on whatever reading it raises or notes."""
     try:
         with Path(path).open("rb") as stream:
-            source = Source.read(str(path), stream)
+            source = _OftenAscii.read(str(path), stream)
         yield source
     except OSError as error:
         raise BadFile(error.strerror or str(error), name=str(path)) from None
@@ -99,12 +109,15 @@ class _Grades:
         rows = _whole_grades(self._rows(source))
         self.queries = rows["query"].unique(maintain_order=True)
         graded = rows.drop_nulls("grade").with_columns(task=self._task_of())
-        last = graded.unique(["task", "doc"], keep="last", maintain_order=True)
-        if last.is_empty():
+        if graded.is_empty():
             raise BadFile("this file holds no grades")
+        docs = graded["doc"].unique()
+        self.graded_docs, self.ungraded = pl.Enum(docs), len(docs)
+        graded = graded.with_columns(number=self._number(graded["doc"]))
+        last = graded.filter((pl.col("task").cast(pl.Int64) * 2**32 + pl.col("number")).is_last_distinct())
         if repeated := len(graded) - len(last):
             source.notes.append(f"Rows that repeat a query and document: {repeated:,}. The last grade counts.")
-        self.index = last.select("task", "doc", key=_pair_hash(), item=pl.int_range(pl.len(), dtype=pl.Int32))
+        self.documents = last["number"].to_numpy()
         written, size, count = last["grade"].to_numpy(), len(last), len(self.queries)
         # A negative grade is a 0 kept out of the ideal: judged, but unknown to bpref, as in trec_eval.
         grade, state = np.maximum(written, 0), np.full(size, State.SETTLED)
@@ -121,18 +134,17 @@ class _Grades:
         if absent := count - blocks["task"].count():
             source.notes.append(f"Graded queries with no list, which score 0: {absent:,} of {count:,}.")
         block, place = spread(blocks["len"].to_numpy().astype(np.int64))
-        results = results.select("doc", task=blocks["task"].gather(block), place=pl.Series(place))
-        results = results.drop_nulls().filter(pl.col("place") < depth) if depth else results.drop_nulls()
-        known = results.with_columns(key=_pair_hash()).join(self.index, on="key", maintain_order="left")
-        known = known.filter(pl.col("task") == pl.col("task_right"), pl.col("doc") == pl.col("doc_right"))
+        task = blocks["task"].fill_null(-1).to_numpy()[block]
+        kept = (task >= 0) & results["doc"].is_not_null().to_numpy() & (place < (depth or len(place)))
+        # 0 stands for no result, and the last number for any document that no query has a grade for.
+        numbered = np.zeros((count, int(place[kept].max(initial=0)) + 1), np.int32)
+        numbered[task[kept], place[kept]] = self._number(results["doc"].filter(kept))
+        item = items_at(self.items.task, self.documents, self.tasks.of_query, numbered)
+        return Lists(item, _repeats(item), np.zeros(count, bool))
 
-        item = np.full((count, int(results["place"].to_numpy().max(initial=0)) + 1), NO_RESULT, np.int32)
-        item[results["task"].to_numpy(), results["place"].to_numpy()] = NO_ITEM
-        cells = known["task"].to_numpy(), known["place"].to_numpy()
-        item[cells] = known["item"].to_numpy()
-        repeat = np.zeros(item.shape, bool)
-        repeat[cells] = ~known["item"].is_first_distinct().to_numpy()
-        return Lists(item, repeat, np.zeros(count, bool))
+    def _number(self, docs: pl.Series) -> Ints:
+        codes = docs.cast(self.graded_docs, strict=False).to_physical().cast(pl.Int32)
+        return codes.fill_null(self.ungraded).to_numpy() + 1
 
     def _task_of(self) -> pl.Expr:
         numbers = pl.int_range(len(self.queries), dtype=pl.Int32, eager=True)
@@ -167,9 +179,12 @@ class _Grades:
         return case_id or self.id_of_text.get(query, query)
 
 
-def _pair_hash() -> pl.Expr:
-    """Joining on one number and then checking the match takes half the time of joining on text."""
-    return pl.col("doc").hash() ^ pl.col("task").hash()
+def _repeats(item: Ints) -> Bools:
+    """Where an item stands for the second time. An item belongs to one query, and so to one row."""
+    repeat = np.zeros(item.shape, bool)
+    if np.bincount(item.ravel() - NO_ITEM)[-NO_ITEM:].max(initial=0) > 1:
+        repeat = ~pl.Series(item.ravel()).is_first_distinct().to_numpy().reshape(item.shape)
+    return repeat & (item >= 0)
 
 
 def _may_be_table(source: Source) -> bool:

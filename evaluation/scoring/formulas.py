@@ -65,8 +65,12 @@ class Formula:
                 return np.full(width, 1 / (self.depth or 1))
         return np.ones(width)
 
-    def total(self, worth: Floats) -> Floats:
+    def total(self, worth: Floats | Bools) -> Floats:
         """One number for each row of results, which are already cut to the depth."""
+        if worth.dtype == bool and worth.size and (self.first_only or self.family == "R"):
+            if self.family == "R":
+                return np.count_nonzero(worth, axis=1).astype(float)
+            return worth.any(axis=1) * self.discounts(worth.shape[1])[worth.argmax(axis=1)]
         terms = worth * self.discounts(worth.shape[1])
         if self.first_only:
             return terms.max(axis=1, initial=0.0)

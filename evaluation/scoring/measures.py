@@ -116,7 +116,10 @@ class Scorer:
         formula = measure.formula(self.items.top, self.threshold, self.gain)
         known = self._ideal_grades if formula.has_ideal else self.items.grade
         grades = self._grades(lists, known)[:, : measure.depth]
-        total = self._bpref(grades) if measure.family == "bpref" else formula.total(formula.worth.take(grades))
+        if measure.family == "bpref":
+            total = self._bpref(grades)
+        else:
+            total = formula.total(formula.worth.take(grades) if formula.graded else grades >= self.threshold)
         if not formula.has_ideal:
             return total
         if formula not in self._ideals:
