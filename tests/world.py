@@ -14,6 +14,7 @@ from judging.domain.snippets import check_snippet
 from judging.formats.records import Hit, ListRecord
 from judging.models import Snippet
 from judging.rankers import ENGINES
+from judging.sources import SOURCES
 from judging.views.uploads import TITLES
 from tests.projects import compare, grade, item_of, person, put
 from workbench.accounts.invitations import invite
@@ -31,6 +32,7 @@ QUERIES = ["rotate secret", "change secret", "export data", "close account"]
 # What only a lead may know. Each is unlike any other text on any page.
 RUNS = ("ranker-quokka", "ranker-axolotl")
 SETTINGS = {"boost": "setting-narwhal"}
+SITE = "http://127.0.0.1:9/docs/"  # Saved, and never called.
 LISTS = (["a", "b", "c", "d", "e"], ["f", "e", "g", "c"])
 
 
@@ -83,6 +85,7 @@ def build(lists=LISTS):
     ranker = project.rankers.get()
     trial, arguments = begin_trial(ranker, {"title": [3]})
     job = run_now(project, capture, arguments, title="Try weights")
+    source = project.sources.create(name="docs", kind="crawl", settings=SOURCES["crawl"].checked({"url": SITE}))
     token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
 
     samples = {
@@ -100,6 +103,10 @@ def build(lists=LISTS):
         "engine": list(ENGINES),
         "trial_id": [trial.pk],
         "job_id": [job.pk],
+        "snapshot_id": list(project.snapshots.values_list("pk", flat=True)),
+        "document_id": [project.document_set.get(doc="a").pk],
+        "source_id": [source.pk],
+        "source_kind": list(SOURCES),
         "token": [token],
         "kind": list(TITLES),
         "what": sorted({what for what, _ in EXPORTS}),

@@ -15,6 +15,7 @@ COMMANDS = (
     "project",
     "user",
     "import",
+    "freeze",
     "capture",
     "tune",
     "pool",

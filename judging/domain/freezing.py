@@ -13,11 +13,13 @@ from judging.domain.locking import bump_revision, locked
 from judging.domain.outcome import Outcome
 from judging.domain.rebinding import bind_unfrozen
 from judging.domain.runs import resolve_again
+from judging.domain.shaping import narrowed
 from judging.domain.texts import texts_of
 from judging.formats.records import DocumentRecord
 from judging.models import Document, Entry, Snapshot, State
 from workbench import bulk
 from workbench.accounts.models import Project
+from workbench.bar import Report, reported
 from workbench.database import compress_quickly
 from workbench.errors import Refused
 from workbench.rows import Among, plain
@@ -26,10 +28,14 @@ from workbench.wording import count, some
 LONGEST_NAME = 100
 
 
-def freeze(project: Project, documents: list[Document], name: str = "") -> Outcome:
-    """Store documents from `prepare` as the newest snapshot."""
+def check_name(name: str) -> None:
     if name.lower() == "latest" or len(name) > LONGEST_NAME:
         raise Refused(f"A snapshot's name has at most {LONGEST_NAME} characters, and is not 'latest'.")
+
+
+def freeze(project: Project, documents: list[Document], name: str = "") -> Outcome:
+    """Store documents from `prepare` as the newest snapshot."""
+    check_name(name)
     digest = hashlib.sha256("".join(sorted(document.digest for document in documents)).encode()).hexdigest()
     with locked(project):
         newest = contents.newest_snapshot(project)
@@ -48,6 +54,7 @@ def freeze(project: Project, documents: list[Document], name: str = "") -> Outco
         outcome = Outcome(f"Snapshot '{snapshot.name}' holds {count(len(documents), 'document')}.")
         if newest:
             outcome.summary += f" New or changed: {new:,}."
+            outcome.notes += _note_removed(newest, snapshot)
         elif adopted := project.runs.update(snapshot=snapshot):
             outcome.notes.append(f"{count(adopted, 'run')} imported earlier will be read on this snapshot.")
         resolve_again(project, project.runs.filter(has_urls=True))
@@ -75,6 +82,21 @@ def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Documen
         body = f"html {document.html}" if document.html else f"text {document.text}"
         document.digest = hashlib.blake2b((details + body).encode(), digest_size=16).hexdigest()
     return documents
+
+
+def prepare_pages(
+    project: Project, records: list[DocumentRecord], selector: str, notes: list[str], report: Report
+) -> list[Document]:
+    """`prepare`, with a selector for the main content if there is one."""
+    counted = reported(records, "Finding the main content", report)
+    return prepare(project, narrowed(counted, selector, notes) if selector else counted)
+
+
+def _note_removed(earlier: Snapshot, snapshot: Snapshot) -> list[str]:
+    kept = set(snapshot.entries.values_list("doc", flat=True))
+    if not (removed := sorted(set(earlier.entries.values_list("doc", flat=True)) - kept)):
+        return []
+    return [f"Removed since '{earlier.name}': {count(len(removed), 'document')} ({some(removed, 3)})."]
 
 
 def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> int:

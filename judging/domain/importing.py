@@ -1,60 +1,105 @@
 """Importing a file, whole or not at all. Uploads and commands both come through here."""
 
 import hashlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any, BinaryIO
 
 from django.db import transaction
 
-from judging.domain import freezing
+from judging.domain import freezing, shaping
 from judging.domain.imported_grades import import_grades
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.packs import change_pack
 from judging.domain.runs import add_run
 from judging.formats import readers
+from judging.formats.records import DocumentRecord
 from judging.formats.source import Source
 from judging.models import Import
 from workbench.accounts.models import Project
+from workbench.bar import Report, reported, silent
 from workbench.errors import BadFile
+
+Store = Callable[[Import], Outcome]
 
 
 @contextmanager
-def opened(name: str, stream: BinaryIO) -> Iterator[Source]:
-    """Read a file, and put its name on any fault that is found in it."""
+def naming(name: str) -> Iterator[None]:
+    """Put a file's name on any fault that is found in it."""
     try:
-        yield Source.read(name, stream)
+        yield
     except BadFile as error:
         error.name = name
         raise
 
 
+@contextmanager
+def opened(name: str, stream: BinaryIO) -> Iterator[Source]:
+    with naming(name):
+        yield Source.read(name, stream)
+
+
 def import_file(
-    project: Project, kind: str, name: str, stream: BinaryIO, *, format: str = "", by: str = "", options: dict[str, Any]
+    project: Project,
+    kind: str,
+    name: str,
+    stream: BinaryIO,
+    *,
+    format: str = "",
+    by: str = "",
+    options: dict[str, Any],
+    report: Report = silent,
 ) -> Outcome:
     """`options` are those of the operation that stores this kind of file."""
+    store = read_file(project, kind, name, stream, format=format, by=by, options=options, report=report)
+    report("Storing", 0, 0)
+    return store()
+
+
+def read_file(
+    project: Project,
+    kind: str,
+    name: str,
+    stream: BinaryIO,
+    *,
+    format: str,
+    by: str,
+    options: dict[str, Any],
+    report: Report,
+) -> Callable[[], Outcome]:
+    """Do what needs no lock, and return the step that does."""
+    report("Reading", 0, 0)
     with opened(name, stream) as source:
-        store = _parse(project, kind, source, format, options)
-        digest = hashlib.sha256(source.data).hexdigest()
-        with locked(project):
-            revision = project.revision
-            file_name = name.encode(errors="replace").decode()
-            outcome = store(project.imports.create(kind=kind, file_name=file_name, digest=digest, by=by))
-            project.refresh_from_db(fields=["revision"])
-            if not outcome.changed and project.revision == revision:
-                transaction.set_rollback(True)
+        store = _parse(project, kind, source, format, options, report)
+    return lambda: _record(project, kind, source, by, store)
+
+
+def import_folder(project: Project, folder: Path, *, options: dict[str, Any], report: Report = silent) -> Outcome:
+    source = Source(str(folder), b"")
+    with naming(source.name):
+        store = _corpus(project, source, readers.read_folder(source, folder), report, **options)
+    report("Storing", 0, 0)
+    return _record(project, "corpus", source, "", store)
+
+
+def _record(project: Project, kind: str, source: Source, by: str, store: Store) -> Outcome:
+    digest = hashlib.sha256(source.data).hexdigest() if source.data else ""
+    with naming(source.name), locked(project):
+        revision = project.revision
+        file_name = source.name.encode(errors="replace").decode()
+        outcome = store(project.imports.create(kind=kind, file_name=file_name, digest=digest, by=by))
+        project.refresh_from_db(fields=["revision"])
+        if not outcome.changed and project.revision == revision:
+            transaction.set_rollback(True)
     outcome.notes[:0] = source.notes
     return outcome
 
 
-def _parse(
-    project: Project, kind: str, source: Source, format: str, options: dict[str, Any]
-) -> Callable[[Import], Outcome]:
-    """Do what needs no lock, and return the step that does."""
+def _parse(project: Project, kind: str, source: Source, format: str, options: dict[str, Any], report: Report) -> Store:
     if kind == "corpus":
-        documents = freezing.prepare(project, readers.read_corpus(source, format))
-        return lambda imported: freezing.freeze(project, documents, **options)
+        return _corpus(project, source, readers.read_corpus(source, format), report, **options)
     if kind == "pack":
         tasks = readers.read_pack(source, format)
         return lambda imported: change_pack(project, tasks, by=imported.by, **options)
@@ -63,3 +108,20 @@ def _parse(
         return lambda imported: add_run(project, lists, by=imported.by, **options)
     rows = readers.read_judgments(source, format)
     return lambda imported: import_grades(imported, rows, **options)
+
+
+def _corpus(
+    project: Project,
+    source: Source,
+    records: Iterable[DocumentRecord],
+    report: Report,
+    name: str = "",
+    selector: str = "",
+    base_url: str = "",
+) -> Store:
+    freezing.check_name(name)
+    shaping.check_selector(selector)
+    shaping.check_base_url(base_url)
+    located = shaping.with_urls(reported(records, "Reading documents", report, lambda: source.expected), base_url)
+    documents = freezing.prepare_pages(project, located, selector, source.notes, report)
+    return lambda imported: freezing.freeze(project, documents, name)

@@ -2,19 +2,18 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Q
-
 from judging.domain.contents import newest_snapshot
 from judging.domain.destinations import Resolver
 from judging.domain.items import synchronise
 from judging.domain.locking import locked
 from judging.domain.pages import Page
+from judging.domain.searching import Match, matches, search
 from judging.formats.records import Hit
-from judging.models import Document, Task
+from judging.models import Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused
 
-MOST_FOUND, MOST_WORDS, MOST_SECTIONS, EXCERPT = 20, 8, 200, 240
+MOST_FOUND, MOST_SECTIONS = 20, 200
 
 
 @dataclass(frozen=True)
@@ -26,23 +25,16 @@ class Found:
 
 
 def search_snapshot(project: Project, text: str) -> list[Found]:
-    """Documents that hold every word. Those with the words in their title or ID come first."""
-    snapshot, words = newest_snapshot(project), text.split()[:MOST_WORDS]
-    if not snapshot or not words:
+    """The first documents of the newest snapshot that hold every word."""
+    if not (text.strip() and (snapshot := newest_snapshot(project))):
         return []
-    documents = Document.objects.filter(entries__snapshot=snapshot).order_by("entries__doc")
-    named = Q(*(Q(title__icontains=word) | Q(doc__icontains=word) for word in words))
-    anywhere = Q(*(Q(title__icontains=word) | Q(text__icontains=word) | Q(fields__icontains=word) for word in words))
-    found = list(documents.filter(named)[:MOST_FOUND])
-    found += documents.filter(anywhere).exclude(named)[: MOST_FOUND - len(found)]
-    return [_found(project, document, words[0]) for document in found]
+    return [_found(project, match) for match in matches(search(snapshot, text)[:MOST_FOUND], text)]
 
 
-def _found(project: Project, document: Document, word: str) -> Found:
-    start = max(document.text.lower().find(word.lower()) - EXCERPT // 3, 0)
-    excerpt = "…" * bool(start) + document.text[start : start + EXCERPT] + "…" * (len(document.text) > start + EXCERPT)
-    sections = Page(document.html).headings(MOST_SECTIONS) if document.html and not project.ignore_anchors else []
-    return Found(document.doc, document.title or document.doc, excerpt, sections)
+def _found(project: Project, match: Match) -> Found:
+    document = match.document
+    sections = Page(document.html).headings(MOST_SECTIONS) if not project.ignore_anchors and document.html else []
+    return Found(document.doc, document.title or document.doc, match.excerpt, sections)
 
 
 def add_known_answer(task: Task, hit: Hit, by: str) -> None:

@@ -1,6 +1,7 @@
 """Finding a page's main content, and the section that an anchor leads to."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -14,8 +15,9 @@ CONTAINERS = BLOCKS - {*HEADINGS, "dt", "p", "li", "td", "th"}
 UNSEEN = "script, style, noscript, template, iframe, object, svg, [hidden]:not([hidden=until-found])"
 MENUS = (
     "nav, [role=navigation], [role=banner], [role=contentinfo], [role=search], footer:not(blockquote > footer), "
-    "a.headerlink, a.hash-link, .navheader, .navfooter"
+    "a.headerlink, a.hash-link, a.id_link, .navheader, .navfooter, .theme-doc-toc-desktop, .theme-doc-toc-mobile"
 )
+MAIN = ("main", "[role=main]", "div#yui-main", ":is(div, section, article):is(#main-content, .main-content):has(p)")
 # Safe to drop only from a page that does not say where its main content is.
 SURROUNDINGS = "body > header, body > div > header, body > aside, [role=complementary], " + ", ".join(
     f"{tag}{mark}{name}"
@@ -25,12 +27,20 @@ SURROUNDINGS = "body > header, body > div > header, body > aside, [role=compleme
 )
 
 
+class Section(NamedTuple):
+    anchor: str
+    heading: str
+    level: int  # 0 for a defined term, such as a function or a setting.
+    aliases: list[str]
+
+
 class Page:
     def __init__(self, html: str) -> None:
         self.tree = LexborHTMLParser(html)
         self._drop(UNSEEN)
+        self._permalinks = {(node.attributes.get("href") or "")[1:] for node in self.tree.css("a.headerlink")}
         self._drop(MENUS)
-        main = self.tree.css_first("main") or self.tree.css_first("[role=main]")
+        main = next(filter(None, map(self.tree.css_first, MAIN)), None)
         if main is None:
             self._drop(SURROUNDINGS)
         self.main: LexborNode = main or self.tree.body or self.tree.create_node("div")
@@ -70,13 +80,23 @@ class Page:
             nodes.append(node)
         return nodes
 
-    def headings(self, most: int) -> list[tuple[str, str]]:
-        """An anchor for each heading that one leads to, with the heading's text."""
-        found: dict[int, tuple[str, str]] = {}
+    def outline(self) -> list[Section]:
+        """Each heading and defined term that an anchor leads to, under the anchor that the site itself links to."""
+        openings: dict[int, list[str]] = {}
         for anchor, node in self.anchors.items():
-            if (heading := _opening_heading(self._start(node))) and len(found) < most:
-                found.setdefault(heading.mem_id, (anchor, " ".join(heading.text().split())))
-        return list(found.values())
+            start = self._start(node)
+            if opening := start if start.tag == "dt" else _opening_heading(start):
+                openings.setdefault(opening.mem_id, []).append(anchor)
+        sections = []
+        for node in self.main.css(", ".join((*HEADINGS, "dt"))):
+            if node.mem_id in openings:
+                first, *others = sorted(openings[node.mem_id], key=lambda anchor: anchor not in self._permalinks)
+                sections.append(Section(first, " ".join(node.text().split()), _opening_level(node), others))
+        return sections
+
+    def headings(self, most: int) -> list[tuple[str, str]]:
+        """The anchors and headings of the first sections."""
+        return [(section.anchor, section.heading) for section in self.outline()[:most]]
 
     def text(self, anchor: str = "") -> str:
         """The visible text of the section, or of the main content if the anchor leads to no text."""

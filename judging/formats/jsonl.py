@@ -25,7 +25,7 @@ def looks_like(source: Source) -> bool:
 
 
 def read_table(source: Source, layout: Layout) -> Table:
-    objects = _objects(source.text)
+    objects = read_objects(source.text)
     # An object may leave out a blank value, so the first one alone does not show the columns.
     first = list(islice(objects, _SAMPLE))
     if not first:
@@ -82,7 +82,7 @@ def _skip_gap(text: str, place: int) -> int:
     return gap.end() if gap else place
 
 
-def _objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
+def read_objects(text: str) -> Iterator[tuple[int, dict[str, Any]]]:
     """Decode an object at a time, so that each has its line whether or not the file is an array or indented."""
     line, counted, end, in_array = 1, 0, 0, False
     while (start := _skip_gap(text, end)) < len(text):

@@ -9,6 +9,9 @@ CELL_BYTES = 10_000_000
 JSON_DEPTH = 32
 HTML_DEPTH = 256
 HTML_UNCLOSED = 10_000
+SITE_FILES = 200_000
+SITE_BYTES = 1_000_000_000
+FRONT_MATTER = 20_000
 
 # Values that go into a database index are limited in bytes, since its entries are.
 BYTES = {"id": 2_000, "doc": 2_000, "url": 2_000, "anchor": 500}

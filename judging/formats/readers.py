@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
-from judging.formats import delimited, jsonl, query_list, topics, trec, xlsx
+from judging.formats import archives, delimited, docsearch, jsonl, limits, mkdocs, query_list, site, topics, trec, xlsx
 from judging.formats.columns import CORPUS, JUDGMENTS, PACK, RUN, Layout, wrong_kind
 from judging.formats.corpus import read_documents
 from judging.formats.judgments import read_grades
@@ -16,7 +17,9 @@ from judging.formats.source import Source
 from judging.formats.tables import HEADER_WITHIN, Table
 from workbench.errors import BadFile
 
-__all__ = ["FORMATS", "read_corpus", "read_judgments", "read_pack", "read_policy", "read_run"]
+__all__ = ["FORMATS", "read_corpus", "read_folder", "read_judgments", "read_pack", "read_policy", "read_run"]
+
+BEIR_CORPUS = "corpus.jsonl"
 
 
 class Format(NamedTuple):
@@ -52,9 +55,26 @@ def _not_results(looks_like: Callable[[Source], bool]) -> Callable[[Source], boo
     return lambda source: looks_like(source) and not is_results(source)
 
 
+def _read_files(source: Source, listing: archives.Listing) -> Iterator[DocumentRecord]:
+    """Pages, unless the files are a BEIR data set."""
+    if not (file := listing.files.get(BEIR_CORPUS)):
+        return site.read_site(source, listing)
+    if file.size > limits.FILE_BYTES:
+        raise BadFile(f"its {BEIR_CORPUS} is over {limits.FILE_BYTES / 1e9:g} GB, which is the limit.")
+    return read_corpus(Source(source.name, file.read(), source.notes), "beir")
+
+
+_WORKBOOK, *_TEXT_TABLES = _native(CORPUS, read_documents, "jsonl json beir")
 # The first format that recognises a file reads it, so the more particular ones come first.
 _READERS = {
-    "corpus": _native(CORPUS, read_documents, "jsonl json beir"),
+    "corpus": [
+        Format("archive", archives.looks_like, lambda source: _read_files(source, archives.list_archive(source))),
+        _WORKBOOK,
+        Format("page", site.is_page, site.read_page),
+        Format("mkdocs", mkdocs.looks_like, mkdocs.read_index),
+        Format("docsearch", docsearch.looks_like, docsearch.read_records),
+        *_TEXT_TABLES,
+    ],
     "pack": [
         *_native(PACK, read_tasks, "jsonl json beir"),
         Format("trec", _not_results(topics.looks_like), lambda source: read_tasks(source, topics.read_table(source))),
@@ -80,6 +100,11 @@ FORMATS: dict[str, tuple[str, ...]] = {
 def read_corpus(source: Source, format: str = "") -> Iterator[DocumentRecord]:
     """Documents as they are read. A fault is raised, and the notes are complete, only as they are consumed."""
     return _read("corpus", source, format)
+
+
+def read_folder(source: Source, folder: Path) -> Iterator[DocumentRecord]:
+    """As `read_corpus`. The source has no data, and only takes the notes."""
+    return _read_files(source, archives.list_folder(folder))
 
 
 def read_pack(source: Source, format: str = "") -> list[TaskRecord]:

@@ -17,6 +17,7 @@ class Source:
     name: str
     data: bytes = field(repr=False)
     notes: list[str] = field(default_factory=list)
+    expected: int = 0  # About how many records it holds, once a reader knows.
 
     @classmethod
     def read(cls, name: str, stream: BinaryIO) -> "Source":

@@ -1,10 +1,24 @@
 """What every source of documents does."""
 
-from collections.abc import Iterator
-from typing import Any, Protocol
+import time
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, ClassVar, Protocol, TypeVar
+
+from django import forms
 
 from judging.connecting import Connector
+from judging.formats import limits, readers
+from judging.formats import source as files
 from judging.formats.records import DocumentRecord
+from workbench.errors import BadFile, Refused
+from workbench.reach import CallFailed
+
+T = TypeVar("T")
+PAUSES = (0.5, 2.0)  # Seconds before each further attempt.
+LONGEST_PAUSE = 120
 
 
 class Steps(Protocol):
@@ -17,5 +31,64 @@ class Steps(Protocol):
 
 
 class Source(Connector):
+    has_aliases: ClassVar[bool] = False  # It may give one page under several addresses.
+
     def documents(self, steps: Steps) -> Iterator[DocumentRecord]:
+        """All of them, or a refusal: a document that is missing from a snapshot counts as removed."""
         raise NotImplementedError
+
+    @cached_property
+    def notes(self) -> list[str]:
+        return []
+
+    def authorization(self, scheme: str) -> dict[str, str]:
+        basic = f"Basic {b64encode(self.secret.encode()).decode()}"
+        return {"Authorization": basic if ":" in self.secret else f"{scheme} {self.secret}"} if self.secret else {}
+
+    def from_json(self, objects: Iterable[str]) -> Iterator[DocumentRecord]:
+        """Documents from JSON objects, by the rules for a table file."""
+        data = bytearray(b"\xef\xbb\xbf")  # The mark settles the encoding.
+        for each in objects:
+            data += each.replace("\n", " ").replace("\r", " ").encode() + b"\n"
+            if len(data) > limits.SITE_BYTES:
+                raise Refused(f"The documents come to more than {limits.SITE_BYTES / 1e9:g} GB, which is the limit.")
+        if b"\n" not in data:
+            raise Refused("It gave no documents. Check its settings.")
+        with _as_rows():
+            yield from readers.read_corpus(files.Source("", bytes(data), self.notes), "jsonl")
+
+
+@contextmanager
+def _as_rows() -> Iterator[None]:
+    try:
+        yield
+    except BadFile as error:
+        raise Refused(f"Row {error.line or 1:,}: {error.cause.replace(' on line ', ' in row ')}") from None
+
+
+def selector_field() -> forms.CharField:
+    return forms.CharField(
+        label="Main content",
+        required=False,
+        max_length=500,
+        help_text="A CSS selector, such as article or #content. Leave it blank to have it found.",
+    )
+
+
+def pause(seconds: float, tick: Callable[[], None]) -> None:
+    """`tick` reports progress, and so notices a cancellation."""
+    ends_at = time.monotonic() + seconds
+    while (left := ends_at - time.monotonic()) > 0:
+        time.sleep(min(left, 0.5))
+        tick()
+
+
+def patiently(call: Callable[[], T], tick: Callable[[], None]) -> T:
+    for seconds in PAUSES:
+        try:
+            return call()
+        except CallFailed as error:
+            if not error.passing or (error.wait or 0) > LONGEST_PAUSE:
+                raise
+            pause(seconds if error.wait is None else error.wait, tick)
+    return call()

@@ -10,6 +10,7 @@ from judging.formats.records import Hit, TaskRecord, clean_query
 from judging.models.task import READER_CONDITIONS
 from workbench.errors import Refused
 from workbench.forms import LinesField, TextField
+from workbench.wording import count
 
 
 def grades_field() -> forms.ChoiceField:
@@ -76,6 +77,26 @@ class TaskForm(ConditionsForm):
         mark = next((name for name in ("critical", "holdout") if details[name]), "")
         volume = f"{details['volume']!r}".removesuffix(".0") if details["volume"] else None
         return details | {"groups": "; ".join(details["groups"]), "mark": mark, "volume": volume}
+
+
+class VersionForm(forms.Form):
+    version = forms.ChoiceField(label="Version to retire")
+    successor = forms.CharField(
+        label="Replaced by",
+        required=False,
+        max_length=CHARACTERS["version"],
+        help_text="Its tasks move to this version. Their grades go stale, and they need new runs.",
+    )
+    retire = forms.BooleanField(label="Nothing replaces it: retire its tasks", required=False)
+
+    def __init__(self, in_use: dict[str, int], data: Any) -> None:
+        super().__init__(data)
+        choices = [(version, f"{version} ({count(tasks, 'task')})") for version, tasks in in_use.items()]
+        self.fields["version"].choices = choices  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        if not self.errors and bool(self.cleaned_data["successor"]) == self.cleaned_data["retire"]:
+            self.add_error("successor", "Either name the version that replaces it, or tick the box below.")
 
 
 class KnownAnswerForm(forms.Form):

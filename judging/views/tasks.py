@@ -12,10 +12,12 @@ from judging.domain.disputes import LIVE, Conflict
 from judging.domain.known_answers import add_known_answer, search_snapshot
 from judging.domain.locking import locked
 from judging.domain.packs import Grades, GradesAtStake, change_pack
+from judging.domain.versions import retire_version, versions_in_use
 from judging.models import Task
 from judging.models.task import DETAILS
 from judging.views.disputes import edits
-from judging.views.task_forms import KnownAnswerForm, TaskForm
+from judging.views.task_forms import KnownAnswerForm, TaskForm, VersionForm
+from judging.views.uploads import announce
 from workbench.accounts.models import Member
 from workbench.errors import Refused
 from workbench.forms import refusals_on
@@ -45,6 +47,7 @@ def tasks(request: HttpRequest, member: Member) -> HttpResponse:
         "page": page_of(request, found),
         "shows": [(value, label) for value, (label, _) in SHOWN.items()],
         "packs": member.project.packs.order_by("-number")[:20],
+        "has_versions": bool(versions_in_use(member.project)),
     }
     return render(request, "judging/tasks.html", context)
 
@@ -92,6 +95,18 @@ def retire(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
     change_pack(member.project, [], retire=[task.case_id], by=member.user.username)
     messages.success(request, f"Retired '{task.case_id}'. Its grades are kept, and saving it again brings it back.")
     return redirect("tasks", member.project.slug)
+
+
+@edits
+def versions(request: HttpRequest, member: Member) -> HttpResponse:
+    in_use = versions_in_use(member.project)
+    form = VersionForm(in_use, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            version, successor = form.cleaned_data["version"], form.cleaned_data["successor"]
+            announce(request, retire_version(member.project, version, successor, by=member.user.username))
+            return redirect("tasks", member.project.slug)
+    return render(request, "judging/versions.html", {"form": form, "in_use": in_use})
 
 
 @edits

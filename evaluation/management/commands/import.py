@@ -2,19 +2,22 @@ import sys
 from argparse import ArgumentParser
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from judging.domain.importing import import_file
+from judging.domain.importing import import_file, import_folder
+from judging.domain.outcome import Outcome
 from judging.domain.packs import Grades, GradesAtStake
 from judging.formats.readers import FORMATS
+from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
+from workbench.bar import terminal_bar
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused
 
 # Where a BEIR data set keeps each kind of file.
 IN_FOLDER = {"corpus": "corpus.jsonl", "pack": "queries.jsonl", "judgments": "qrels/test.tsv"}
 OPTIONS = {
-    "corpus": ("name",),
+    "corpus": ("name", "selector", "base_url"),
     "pack": ("grades", "replace"),
     "run": ("name", "snapshot", "missing_is_empty"),
     "judgments": ("reviewer", "model", "final", "mapping", "snapshot"),
@@ -22,7 +25,7 @@ OPTIONS = {
 
 
 class Command(WorkbenchCommand):
-    help = "Import a corpus, a pack, a run, judgments, a policy or a ranker."
+    help = "Import a corpus, a pack, a run, judgments, a policy, a ranker or a source."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="kind", required=True)
@@ -35,7 +38,10 @@ class Command(WorkbenchCommand):
                 parser.add_argument("--format", default="", choices=FORMATS[name], help="default: found by content")
             return parser
 
-        kind("corpus", "freeze documents as a snapshot").add_argument("--name", default="", help="default: the date")
+        corpus = kind("corpus", "freeze a table, a search index, or a folder or archive of pages as a snapshot")
+        corpus.add_argument("--name", default="", help="default: the date")
+        corpus.add_argument("--selector", default="", metavar="CSS", help="the main content (default: found)")
+        corpus.add_argument("--base-url", default="", metavar="URL", help="put before each path, for live links")
 
         pack = kind("pack", "add and update tasks")
         pack.add_argument("--replace", action="store_true", help="retire the tasks that the file leaves out")
@@ -60,28 +66,42 @@ class Command(WorkbenchCommand):
 
         kind("policy", "make a TOML file the policy's next version")
         kind("ranker", "save a ranker's settings from a TOML file")
+        kind("source", "save a site, database or index to freeze, from a TOML file")
 
     def handle(self, *, kind: str, slug: str, file: str, **options: Any) -> None:
         project, path = find_project(slug), Path(file)
         if kind in IN_FOLDER and (path / IN_FOLDER[kind]).is_file():
             path /= IN_FOLDER[kind]
-        if path.is_dir():
+        chosen = {name: options[name] for name in OPTIONS.get(kind, ())}
+        if not path.is_dir():
+            with nullcontext(sys.stdin.buffer) if file == "-" else path.open("rb") as stream:
+                outcome = _import(project, kind, str(path), stream, options.get("format", ""), chosen)
+        elif kind == "corpus":
+            with terminal_bar() as report:
+                outcome = import_folder(project, path, options=chosen, report=report)
+        else:
             raise Refused(f"{path} is a folder, and not a BEIR data set. Name a file in it.")
-        with nullcontext(sys.stdin.buffer) if file == "-" else path.open("rb") as stream:
-            if kind == "policy":
-                from evaluation.domain.policies import import_policy  # It loads NumPy, which no other kind needs.
-
-                outcome = import_policy(project, str(path), stream)
-            elif kind == "ranker":
-                from judging.domain.rankers import import_ranker
-
-                outcome = import_ranker(project, str(path), stream)
-            else:
-                chosen = {name: options[name] for name in OPTIONS[kind]}
-                try:
-                    outcome = import_file(project, kind, str(path), stream, format=options["format"], options=chosen)
-                except GradesAtStake as error:
-                    choice = "Add --keep-grades if only the wording changed, or --regrade to let the grades go stale."
-                    raise Refused(f"{error} {choice}") from error
         self.note(*outcome.notes)
         self.stdout.write(outcome.summary)
+
+
+def _import(project: Project, kind: str, name: str, stream: BinaryIO, format: str, options: dict[str, Any]) -> Outcome:
+    # Each of these loads libraries that no other kind needs.
+    if kind == "policy":
+        from evaluation.domain.policies import import_policy
+
+        return import_policy(project, name, stream)
+    if kind == "ranker":
+        from judging.domain.rankers import import_ranker
+
+        return import_ranker(project, name, stream)
+    if kind == "source":
+        from judging.domain.sources import import_source
+
+        return import_source(project, name, stream)
+    try:
+        with terminal_bar() as report:
+            return import_file(project, kind, name, stream, format=format, options=options, report=report)
+    except GradesAtStake as error:
+        choice = "Add --keep-grades if only the wording changed, or --regrade to let the grades go stale."
+        raise Refused(f"{error} {choice}") from error
