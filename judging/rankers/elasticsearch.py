@@ -52,17 +52,7 @@ class Elasticsearch(web.WebEngine):
         return self.call("POST", url, params=_STRICT | {"preference": _PREFERENCE}, json=body).json()
 
     def records(self, reply: Any, request: Request) -> list[Any]:
-        shards, clusters = reply["_shards"], reply.get("_clusters", {})
-        if reply.get("timed_out"):
-            raise web.partial("the search timed out")
-        if reply.get("terminated_early"):
-            raise web.partial("the search ended early. Remove terminate_after", passing=False)
-        if not shards["total"]:
-            raise web.partial(f"no index matches '{self.settings['index']}'", passing=False)
-        if shards.get("failed") or shards["successful"] < shards["total"]:
-            raise web.partial(f"{shards['successful']} of {shards['total']} shards answered")
-        if any(clusters.get(state) for state in ("skipped", "partial", "failed")):
-            raise web.partial("a remote cluster did not answer in full")
+        refuse_partial(reply, self.settings["index"])
         return [hit.get("fields", {}) | hit.get("_source", {}) | hit for hit in web.listed(reply["hits"]["hits"])]
 
     def notes(self, reply: Any, request: Request) -> list[str]:
@@ -82,3 +72,17 @@ class OpenSearch(Elasticsearch):
 
 def _has_own_query(body: dict[str, Any]) -> bool:
     return bool(body.keys() & {"query", "retriever", "knn"})
+
+
+def refuse_partial(reply: Any, index: str) -> None:
+    shards, clusters = reply["_shards"], reply.get("_clusters", {})
+    if reply.get("timed_out"):
+        raise web.partial("the search timed out")
+    if reply.get("terminated_early"):
+        raise web.partial("the search ended early. Remove terminate_after", passing=False)
+    if not shards["total"]:
+        raise web.partial(f"no index matches '{index}'", passing=False)
+    if shards.get("failed") or shards["successful"] < shards["total"]:
+        raise web.partial(f"{shards['successful']} of {shards['total']} shards answered")
+    if any(clusters.get(state) for state in ("skipped", "partial", "failed")):
+        raise web.partial("a remote cluster did not answer in full")

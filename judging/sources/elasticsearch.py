@@ -10,6 +10,7 @@ from django import forms
 
 from judging.formats.columns import CORPUS
 from judging.formats.records import DocumentRecord
+from judging.rankers.elasticsearch import refuse_partial
 from judging.rankers.fields import TemplateField, name_field
 from judging.rankers.web import address_field, partial, pick, segment
 from judging.sources.base import Source, Steps, patiently, selector_field
@@ -68,7 +69,7 @@ class Elasticsearch(Source):
         )
         scroll, done = reply.get("_scroll_id"), 0
         try:
-            _refuse_partial(reply)
+            refuse_partial(reply, self.settings["index"])
             total = reply["hits"]["total"]
             total = total["value"] if isinstance(total, dict) else total
             while (hits := reply["hits"]["hits"]) and done <= total:
@@ -77,7 +78,8 @@ class Elasticsearch(Source):
                 # Never repeated: if a reply was lost, the scroll has moved on without it.
                 reply = self._call("POST", "_search/scroll", json={"scroll": KEPT_OPEN, "scroll_id": scroll})
                 scroll = reply.get("_scroll_id", scroll)
-                _refuse_partial(reply, is_first=False)
+                # Later batches end early by design. The count at the end covers those.
+                refuse_partial(reply | {"terminated_early": False}, self.settings["index"])
             if done != total:
                 raise partial(f"it gave {done:,} documents of {total:,}")
         finally:
@@ -111,18 +113,3 @@ class OpenSearch(Elasticsearch):
 
 def _is_vector(value: Any) -> bool:
     return isinstance(value, list) and len(value) >= SHORTEST_VECTOR and all(isinstance(n, int | float) for n in value)
-
-
-def _refuse_partial(reply: dict[str, Any], *, is_first: bool = True) -> None:
-    shards, clusters = reply["_shards"], reply.get("_clusters", {})
-    if is_first and not shards["total"]:
-        raise Refused("No index has that name.")
-    if shards.get("failed") or shards["successful"] < shards["total"]:
-        raise partial(f"{shards['successful']} of {shards['total']} shards answered")
-    if reply.get("timed_out"):
-        raise partial("the search timed out")
-    # Later batches of a scroll may end early by design. The count at the end covers those.
-    if is_first and reply.get("terminated_early"):
-        raise partial("the search ended early")
-    if any(clusters.get(each) for each in ("skipped", "partial", "failed")):
-        raise partial("a cluster did not answer in full")

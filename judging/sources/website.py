@@ -179,7 +179,8 @@ class Website(Source):
                     if (in_a_row := in_a_row + 1) == MOST_FAILURES_IN_A_ROW:
                         break
                     continue
-                self.steps.keep(url, visit)
+                if "redirect" not in visit:  # It may be the way to a failure, and so what was mended.
+                    self.steps.keep(url, visit)
             if html := visit.get("html"):
                 pages[url], size = html, size + len(html)
                 add(self.onward(url, html), is_listed=False)

@@ -1,0 +1,19 @@
+import pytest
+
+from judging.sources import base
+from tests.commands.conftest import workbench  # noqa: F401
+from tests.pages.conftest import signed_in  # noqa: F401
+from tests.projects import person
+from workbench.accounts.models import Role
+from workbench.accounts.projects import create_project
+
+
+@pytest.fixture
+def project(db, monkeypatch):
+    monkeypatch.setattr(base, "PAUSES", (0, 0))
+    return create_project("docs")
+
+
+@pytest.fixture
+def lead(project, signed_in):  # noqa: F811
+    return signed_in(person(project, "lee", Role.LEAD))
