@@ -1,0 +1,14 @@
+"""Finding out what an operation would do, by doing it and taking it back."""
+
+from collections.abc import Callable
+
+from django.db import transaction
+
+from judging.domain.outcome import Outcome
+
+
+def dry_run(operation: Callable[[], Outcome]) -> Outcome:
+    with transaction.atomic():
+        outcome = operation()
+        transaction.set_rollback(True)
+    return outcome
