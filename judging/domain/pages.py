@@ -66,6 +66,8 @@ class Page:
         start = self._start(self.anchors[anchor])
         if start.mem_id == self.main.mem_id:
             return list(start.iter(include_text=True))
+        if start.tag == "dt" and (terms := start.parent) is not None and self._inside(terms) and _is_bare_list(terms):
+            return _with_prose(terms)
         level = _heading_level(start)
         if not (level or start.tag == "dt" or not _has_text(start)):
             return [start]
@@ -88,9 +90,10 @@ class Page:
             if opening := start if start.tag == "dt" else _opening_heading(start):
                 openings.setdefault(opening.mem_id, []).append(anchor)
         sections = []
+        of_page = self.main.attributes.get("id")
         for node in self.main.css(", ".join((*HEADINGS, "dt"))):
             if node.mem_id in openings:
-                first, *others = sorted(openings[node.mem_id], key=lambda anchor: anchor not in self._permalinks)
+                first, *others = sorted(openings[node.mem_id], key=lambda a: (a not in self._permalinks, a == of_page))
                 sections.append(Section(first, " ".join(node.text().split()), _opening_level(node), others))
         return sections
 
@@ -146,6 +149,24 @@ def _text(node: LexborNode) -> str:
 
 def _has_text(node: LexborNode) -> bool:
     return bool(_text(node).strip())
+
+
+def _is_bare_list(node: LexborNode) -> bool:
+    """Terms with no description, as when a manual gives a signature and then explains it in ordinary paragraphs."""
+    descriptions = [child for child in node.iter() if child.tag == "dd"]
+    return node.tag == "dl" and bool(descriptions) and not any(map(_has_text, descriptions))
+
+
+def _with_prose(terms: LexborNode) -> list[LexborNode]:
+    nodes, described = [terms], False
+    while (node := nodes[-1].next) is not None and not _opening_level(node):
+        if node.tag == "dl" and node.css_first("dt[id]"):
+            if described or not _is_bare_list(node):
+                break
+        else:
+            described = described or _has_text(node)
+        nodes.append(node)
+    return nodes
 
 
 def _first_with_text(node: LexborNode) -> LexborNode | None:

@@ -126,3 +126,15 @@ def test_an_unassigned_shard_is_a_failure(server):
     server.put("/docs-homeless?wait_for_active_shards=0", json=homeless).raise_for_status()
     with opened("opensearch", url=url_of(server), index="docs*") as engine, pytest.raises(CallFailed, match="503"):
         docs(engine, "backup")
+
+
+def test_an_index_of_several_shards_is_frozen_whole(server, install, tmp_path):
+    server.put("/sharded", json={"settings": {"number_of_shards": 3, "number_of_replicas": 0}}).raise_for_status()
+    for number in range(25):
+        server.put(f"/sharded/_doc/{number}", json={"text": f"Page {number}"}).raise_for_status()
+    server.post("/sharded/_refresh").raise_for_status()
+    settings = f'source = "opensearch"\nurl = "{server.base_url}"\nindex = "sharded"\nbatch = 4\n'
+    (tmp_path / "index.toml").write_text(settings)
+    install.run("project", "create", "frozen")
+    install.run("import", "source", "frozen", tmp_path / "index.toml")
+    assert "holds 25 documents" in install.run("freeze", "frozen", "index").stdout

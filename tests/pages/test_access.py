@@ -12,7 +12,7 @@ FOR_REVIEWERS = {
     *("history", "reasons", "correct"),
 }
 FOR_EDITORS = {
-    *("disputes", "item", "split", "tasks", "new-task", "task", "retire-task", "known-answers"),
+    *("disputes", "item", "split", "tasks", "new-task", "task", "retire-task", "known-answers", "versions"),
     *("progress", "agreement"),
 }
 
