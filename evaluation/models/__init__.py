@@ -2,5 +2,17 @@ from evaluation.models.comparison import Comparison, Reveal
 from evaluation.models.decision import Archive, Decision
 from evaluation.models.diagnosis import Diagnosis
 from evaluation.models.policy import Policy
+from evaluation.models.webhook import Delivery, Event, Watch, Webhook
 
-__all__ = ["Archive", "Comparison", "Decision", "Diagnosis", "Policy", "Reveal"]
+__all__ = [
+    "Archive",
+    "Comparison",
+    "Decision",
+    "Delivery",
+    "Diagnosis",
+    "Event",
+    "Policy",
+    "Reveal",
+    "Watch",
+    "Webhook",
+]

@@ -66,6 +66,10 @@ class Migration(migrations.Migration):
                 ("file_name", models.TextField()),
                 ("digest", models.CharField(max_length=64)),
                 ("by", models.CharField(blank=True, max_length=150)),
+                ("summary", models.TextField(blank=True)),
+                ("made", models.JSONField(default=dict)),
+                ("withdrawn_at", models.DateTimeField(null=True)),
+                ("withdrawn_by", models.CharField(blank=True, max_length=150)),
                 (
                     "project",
                     models.ForeignKey(
@@ -347,6 +351,7 @@ class Migration(migrations.Migration):
                 ("reason", models.TextField()),
                 ("interpretations", models.JSONField(default=list)),
                 ("reviews", models.PositiveSmallIntegerField(default=0)),
+                ("withdrawn", models.BooleanField(default=False)),
                 (
                     "editor",
                     models.ForeignKey(
@@ -576,6 +581,7 @@ class Migration(migrations.Migration):
                 ("model", models.CharField(max_length=200)),
                 ("grade", models.PositiveSmallIntegerField()),
                 ("reason", models.TextField(blank=True)),
+                ("withdrawn", models.BooleanField(default=False)),
                 (
                     "item",
                     models.ForeignKey(

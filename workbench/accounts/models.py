@@ -91,3 +91,28 @@ class Invitation(models.Model):
     username = models.CharField(max_length=150, blank=True)
     role = models.PositiveSmallIntegerField(choices=Role, default=Role.LEAD)
     expires_at = models.DateTimeField()
+
+
+class Token(models.Model):
+    """Lets a script act as its user, in whatever roles they have at the time. Only its hash is kept."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    digest = models.CharField(max_length=64, unique=True)
+    ending = models.CharField(max_length=4)  # Its last characters, to know it by.
+    created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True)
+
+
+class Receipt(models.Model):
+    """The reply to an API call that had an idempotency key, kept for when the call is sent again."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="receipts", db_index=False)
+    key = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField(default=0)
+    body = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_reply_per_key")]
