@@ -14,6 +14,7 @@ from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.packs import change_pack
 from judging.domain.runs import add_run
+from judging.domain.withdrawing import note_made
 from judging.formats import readers
 from judging.formats.records import DocumentRecord
 from judging.formats.source import Source
@@ -50,10 +51,16 @@ def import_file(
     format: str = "",
     by: str = "",
     options: dict[str, Any],
+    columns: dict[str, str] | None = None,
     report: Report = silent,
 ) -> Outcome:
-    """`options` are those of the operation that stores this kind of file."""
-    store = read_file(project, kind, name, stream, format=format, by=by, options=options, report=report)
+    """`options` are those of the operation that stores this kind of file.
+
+    `columns` maps a table's headings to those of `columns.names`, or to a blank to ignore them.
+    """
+    store = read_file(
+        project, kind, name, stream, format=format, by=by, options=options, columns=columns, report=report
+    )
     report("Storing", 0, 0)
     return store()
 
@@ -67,11 +74,13 @@ def read_file(
     format: str,
     by: str,
     options: dict[str, Any],
+    columns: dict[str, str] | None = None,
     report: Report,
 ) -> Callable[[], Outcome]:
     """Do what needs no lock, and return the step that does."""
     report("Reading", 0, 0)
     with opened(name, stream) as source:
+        source.columns = dict(columns or {})
         store = _parse(project, kind, source, format, options, report)
     return lambda: _record(project, kind, source, by, store)
 
@@ -89,7 +98,9 @@ def _record(project: Project, kind: str, source: Source, by: str, store: Store) 
     with naming(source.name), locked(project):
         revision = project.revision
         file_name = source.name.encode(errors="replace").decode()
-        outcome = store(project.imports.create(kind=kind, file_name=file_name, digest=digest, by=by))
+        imported = project.imports.create(kind=kind, file_name=file_name, digest=digest, by=by)
+        outcome = store(imported)
+        note_made(imported, outcome.summary)
         project.refresh_from_db(fields=["revision"])
         if not outcome.changed and project.revision == revision:
             transaction.set_rollback(True)

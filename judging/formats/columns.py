@@ -3,18 +3,23 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from judging.formats.cells import quote
 from workbench.errors import BadFile
 
+RATER = "rater"  # In a mapping, a column of one rater's grades.
 _NOISE = re.compile(r"[\s_.*#:\-\u200b\ufeff]+")
 
 
 def _key(name: str) -> str:
     """`Doc ID`, `doc_id` and `docId` are one spelling."""
     return _NOISE.sub("", unicodedata.normalize("NFKC", name[:100]).casefold())
+
+
+def _heading(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).casefold().split())
 
 
 @dataclass(frozen=True)
@@ -25,13 +30,36 @@ class Layout:
     spellings: dict[str, str]
     required: tuple[tuple[str, ...], ...]
     keeps_others: bool = False
+    mapped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.spellings, *[RATER] * ("grade" in self.spellings))
+
+    def mapping(self, columns: dict[str, str]) -> "Layout":
+        """This layout for a file whose headings mean what `columns` says. A blank ignores a column."""
+        for heading, column in columns.items():
+            if column and column not in self.names:
+                choices = ", ".join(self.names)
+                raise BadFile(f"{quote(heading)} cannot be mapped to {quote(column)}. Choose from {choices}.")
+        return replace(self, mapped={_heading(name): column for name, column in columns.items()}) if columns else self
+
+    def is_rater(self, name: str) -> bool:
+        return self.mapped.get(_heading(name)) == RATER
+
+    def keeps(self, name: str) -> bool:
+        """Whether a column that is not a native one is read."""
+        return self.keeps_others if not self.mapped or _heading(name) not in self.mapped else self.is_rater(name)
 
     @cached_property
     def _columns(self) -> dict[str, str]:
         return {_key(name): column for column, names in self.spellings.items() for name in (column, *names.split())}
 
     def column(self, name: str) -> str | None:
-        return self._columns.get(_key(name))
+        if self.mapped and (column := self.mapped.get(_heading(name))) is not None:
+            return "grade" if column == RATER else column or None
+        column = self._columns.get(_key(name))
+        return None if column in self.mapped.values() else column
 
     def found(self, names: Iterable[str]) -> set[str]:
         return {column for name in names if (column := self.column(name))}
@@ -42,7 +70,9 @@ class Layout:
 
     def match(self, names: Sequence[str], line: int) -> dict[str, int]:
         """Where each native column stands in a header, which must be one for this kind of file."""
-        if (other := _likelier_layout(self, names)) is not None:
+        if self.mapped and (absent := self.mapped.keys() - set(map(_heading, names))):
+            raise BadFile(f"there is no column {quote(min(absent))} to map, among {listing(names)}.", line)
+        if not self.mapped and (other := _likelier_layout(self, names)) is not None:
             raise BadFile(f"{wrong_kind(other.noun, self)} Its columns are {listing(names)}.", line)
         if missing := self.missing(names):
             raise BadFile(
@@ -50,7 +80,7 @@ class Layout:
             )
         rivals: dict[str, list[int]] = {}
         for place, name in enumerate(names):
-            if column := self.column(name):
+            if (column := self.column(name)) and not self.is_rater(name):
                 rivals.setdefault(column, []).append(place)
         chosen = {}
         for column, places in rivals.items():
@@ -119,11 +149,17 @@ JUDGMENTS = Layout(
     },
     required=(("task", "query"), ("doc", "url"), ("grade",)),
 )
+LAYOUTS = {"corpus": CORPUS, "pack": PACK, "run": RUN, "judgments": JUDGMENTS}
+
+
+def names(kind: str) -> tuple[str, ...]:
+    """What a heading can be mapped to in this kind of file."""
+    return LAYOUTS[kind].names
 
 
 def known_columns(names: Sequence[str]) -> int:
     """How much a row looks like a header of any kind."""
-    return max(len(layout.found(names)) for layout in (CORPUS, PACK, RUN, JUDGMENTS))
+    return max(len(layout.found(names)) for layout in LAYOUTS.values())
 
 
 def listing(names: Iterable[str]) -> str:

@@ -37,9 +37,9 @@ def locate_header(source: Source, layout: Layout) -> Header | None:
     """
     headers = []
     for separator in SEPARATORS:
-        rows = sample(source, separator)
-        if (place := find_header(rows, layout)) is not None:
-            headers.append(Header(separator, rows[place], rows[:place]))
+        top = sample(source, separator)
+        if (place := find_header(top, layout)) is not None:
+            headers.append(Header(separator, top[place], top[:place]))
     return max(
         headers,
         key=lambda header: (len(layout.found(header.names)), -len(header.above), len(header.names)),
@@ -52,7 +52,7 @@ def read_table(source: Source, layout: Layout) -> Table:
     if header is None:
         raise layout.no_header()
     note_title(source, header.above)
-    table = read_grid(source, _rows(source, header.separator, len(header.above)), layout)
+    table = read_grid(source, rows(source, header.separator, len(header.above)), layout)
     table.decimal_comma = header.separator == ";"
     return table
 
@@ -61,7 +61,7 @@ def _split(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
 
 
-def _rows(source: Source, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
+def rows(source: Source, separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
     latest = ""
 
     def lines() -> Iterator[str]:

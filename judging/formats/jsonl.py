@@ -45,15 +45,15 @@ def read_table(source: Source, layout: Layout) -> Table:
                 columns.update(keys)
             if values:
                 cells = {column: _cell(column, values.pop(key), line) for column, key in keys.items() if key in values}
-                yield check_lengths((line, cells, _fields(values, line) if layout.keeps_others and values else {}))
-        if not layout.keeps_others:
-            note_ignored(source, [name for name in seen if name not in keys.values()])
+                kept = {name: value for name, value in values.items() if layout.keeps(name)}
+                yield check_lengths((line, cells, _fields(kept, line) if kept else {}))
+        note_ignored(source, [name for name in seen if name not in keys.values() and not layout.keeps(name)])
 
     return Table(columns, rows())
 
 
 def _add_late_key(layout: Layout, keys: dict[str, str], name: str, line: int) -> None:
-    column = layout.column(name)
+    column = None if layout.is_rater(name) else layout.column(name)
     if column and keys.setdefault(column, name) != name and (keys[column] != column or name.casefold() == column):
         raise BadFile(f"{quote(name)} means {column}, which earlier lines call {quote(keys[column])}. Use one.", line)
 

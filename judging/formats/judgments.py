@@ -1,5 +1,8 @@
 """A table of grades."""
 
+from dataclasses import replace
+
+from judging.formats import limits
 from judging.formats.cells import read_mark
 from judging.formats.records import JudgmentRecord, clean_query
 from judging.formats.source import Source
@@ -9,7 +12,7 @@ from workbench.errors import BadFile
 
 def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
     records = []
-    for line, cells, _ in table.rows:
+    for line, cells, by_rater in table.rows:
         get = cells.get
         record = JudgmentRecord(
             line,
@@ -28,10 +31,16 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
         )
         if not record.case_id and not record.query:
             raise BadFile("the row names no task or query. Repeat it on each of its rows.", line)
-        if (record.grade or record.risk or record.to_judge) and not record.doc and not record.url:
-            given = "a grade" if record.grade else "a risk flag" if record.risk else "a to_judge mark"
+        if (record.grade or by_rater or record.risk or record.to_judge) and not record.doc and not record.url:
+            given = "a grade" if record.grade or by_rater else "a risk flag" if record.risk else "a to_judge mark"
             raise BadFile(f"the row has {given} but no doc or url. Add it, or remove the row.", line)
-        records.append(record)
+        if record.grade or record.risk or not by_rater:
+            records.append(record)
+        for rater, grade in by_rater.items():
+            limits.check_length("reviewer", rater, line)
+            limits.check_length("grade", grade, line)
+            # Nothing says whose a row's flag or reason is, so they go under no rater's name.
+            records.append(replace(record, reviewer=clean_query(rater), grade=str(grade), risk=None, reason=None))
     for column in {"risk", "reason"} - table.columns:
         for record in records:
             setattr(record, column, None)

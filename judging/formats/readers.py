@@ -5,8 +5,23 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from judging.formats import archives, delimited, docsearch, jsonl, limits, mkdocs, query_list, site, topics, trec, xlsx
-from judging.formats.columns import CORPUS, JUDGMENTS, PACK, RUN, Layout, wrong_kind
+from judging.formats import (
+    archives,
+    delimited,
+    docsearch,
+    grids,
+    jsonl,
+    kinds,
+    limits,
+    mkdocs,
+    query_list,
+    raters,
+    site,
+    topics,
+    trec,
+    xlsx,
+)
+from judging.formats.columns import CORPUS, JUDGMENTS, LAYOUTS, PACK, RUN, Layout, listing, wrong_kind
 from judging.formats.corpus import read_documents
 from judging.formats.judgments import read_grades
 from judging.formats.pack import read_tasks
@@ -17,7 +32,17 @@ from judging.formats.source import Source
 from judging.formats.tables import HEADER_WITHIN, Table
 from workbench.errors import BadFile
 
-__all__ = ["FORMATS", "read_corpus", "read_folder", "read_judgments", "read_pack", "read_policy", "read_run"]
+__all__ = [
+    "FORMATS",
+    "identify",
+    "peek",
+    "read_corpus",
+    "read_folder",
+    "read_judgments",
+    "read_pack",
+    "read_policy",
+    "read_run",
+]
 
 BEIR_CORPUS = "corpus.jsonl"
 
@@ -31,15 +56,18 @@ class Format(NamedTuple):
 
 
 def _native(layout: Layout, build: Callable[[Source, Table], Iterable[Any]], json_names: str) -> list[Format]:
+    def mapped(source: Source) -> Layout:
+        return layout.mapping(source.columns)
+
     def has_header(source: Source) -> bool:
-        header = delimited.locate_header(source, layout)
+        header = delimited.locate_header(source, mapped(source))
         # A lone query column is a bare list, whose commas separate nothing.
-        return header is not None and (layout is not PACK or len(header.names) > 1)
+        return header is not None and (mapped(source) is not PACK or len(header.names) > 1)
 
     return [
-        Format("xlsx", xlsx.looks_like, lambda source: build(source, xlsx.read_table(source, layout))),
-        Format(json_names, jsonl.looks_like, lambda source: build(source, jsonl.read_table(source, layout))),
-        Format("csv tsv", has_header, lambda source: build(source, delimited.read_table(source, layout))),
+        Format("xlsx", xlsx.looks_like, lambda source: build(source, xlsx.read_table(source, mapped(source)))),
+        Format(json_names, jsonl.looks_like, lambda source: build(source, jsonl.read_table(source, mapped(source)))),
+        Format("csv tsv", has_header, lambda source: build(source, delimited.read_table(source, mapped(source)))),
     ]
 
 
@@ -55,10 +83,10 @@ def _not_results(looks_like: Callable[[Source], bool]) -> Callable[[Source], boo
     return lambda source: looks_like(source) and not is_results(source)
 
 
-def _read_files(source: Source, listing: archives.Listing) -> Iterator[DocumentRecord]:
+def _read_files(source: Source, files: archives.Listing) -> Iterator[DocumentRecord]:
     """Pages, unless the files are a BEIR data set."""
-    if not (file := listing.files.get(BEIR_CORPUS)):
-        return site.read_site(source, listing)
+    if not (file := files.files.get(BEIR_CORPUS)):
+        return site.read_site(source, files)
     if file.size > limits.FILE_BYTES:
         raise BadFile(f"its {BEIR_CORPUS} is over {limits.FILE_BYTES / 1e9:g} GB, which is the limit.")
     return read_corpus(Source(source.name, file.read(), source.notes), "beir")
@@ -90,7 +118,6 @@ _READERS = {
         Format("trec beir", trec.looks_like_qrels, trec.read_qrels),
     ],
 }
-_LAYOUTS = {"corpus": CORPUS, "pack": PACK, "run": RUN, "judgments": JUDGMENTS}
 
 FORMATS: dict[str, tuple[str, ...]] = {
     kind: tuple(sorted(name for each in formats for name in each.names.split())) for kind, formats in _READERS.items()
@@ -116,7 +143,42 @@ def read_run(source: Source, format: str = "") -> list[ListRecord]:
 
 
 def read_judgments(source: Source, format: str = "") -> list[JudgmentRecord]:
+    if not source.columns and (columns := raters.found(source)):
+        source.columns = columns
+        source.notes.append(f"Read as one rater's grades each: {listing(columns)}.")
     return list(_read("judgments", source, format))
+
+
+def identify(source: Source) -> tuple[str, str]:
+    """The kind of a file and its format."""
+    for format in _READERS["corpus"]:
+        if (
+            format.names in ("archive", "page", "mkdocs", "docsearch")
+            and (format.names == "archive" or not xlsx.looks_like(source))
+            and format.looks_like(source)
+        ):
+            return "corpus", format.names
+    grid = grids.top_of(source)
+    if grid and (kind := kinds.kind_of(source, grid)):
+        return kind, grid.format
+    if not xlsx.looks_like(source) and not jsonl.looks_like(source):
+        for kind in ("run", "judgments", "pack"):
+            for format in _READERS[kind][3:]:
+                if format.looks_like(source):
+                    return kind, format.names.split()[0]
+    columns = f" Its columns are {listing(grid.header)}." if grid else ""
+    raise BadFile(f"it is not clear whether this is a corpus, a pack, a run or judgments.{columns} Say which.")
+
+
+def peek(source: Source) -> tuple[list[str], list[list[str]]] | None:
+    """The header and first rows of a table, whatever its columns, or None for any other file."""
+    try:
+        if identify(source)[1] not in ("csv", "xlsx", "jsonl", "queries"):
+            return None
+    except BadFile:
+        pass
+    grid = grids.top_of(source)
+    return (grid.header, grid.rows) if grid else None
 
 
 def _read(kind: str, source: Source, name: str) -> Iterator[Any]:
@@ -131,7 +193,7 @@ def _named(kind: str, name: str) -> Format:
     for format in _READERS[kind]:
         if name.lower() in format.names.split():
             return format
-    raise BadFile(f"“{name}” is not a format for {_LAYOUTS[kind].noun}. Choose from {', '.join(FORMATS[kind])}.")
+    raise BadFile(f"“{name}” is not a format for {LAYOUTS[kind].noun}. Choose from {', '.join(FORMATS[kind])}.")
 
 
 def _recognised(kind: str, source: Source) -> Format:
@@ -140,5 +202,5 @@ def _recognised(kind: str, source: Source) -> Format:
             return format
     for other, looks_like in ((RUN, trec.looks_like_run), (JUDGMENTS, trec.looks_like_qrels)):
         if looks_like(source):
-            raise BadFile(wrong_kind(other.noun, _LAYOUTS[kind]))
-    raise _LAYOUTS[kind].no_header()
+            raise BadFile(wrong_kind(other.noun, LAYOUTS[kind]))
+    raise LAYOUTS[kind].no_header()

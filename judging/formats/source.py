@@ -3,13 +3,15 @@
 import gzip
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 from judging.formats import limits
 from workbench.errors import BadFile
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -18,6 +20,14 @@ class Source:
     data: bytes = field(repr=False)
     notes: list[str] = field(default_factory=list)
     expected: int = 0  # About how many records it holds, once a reader knows.
+    columns: dict[str, str] = field(default_factory=dict)  # What the importer says that its headings mean.
+    _known: dict[Callable, Any] = field(default_factory=dict, repr=False)
+
+    def once(self, work: Callable[["Source"], T]) -> T:
+        """What `work` makes of this file, kept for the next format that asks."""
+        if work not in self._known:
+            self._known[work] = work(self)
+        return self._known[work]
 
     @classmethod
     def read(cls, name: str, stream: BinaryIO) -> "Source":

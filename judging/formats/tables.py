@@ -91,10 +91,9 @@ def read_grid(source: Source, rows: Iterator[tuple[int, list[str]]], layout: Lay
     places = layout.match(names, line)
     spare = {place: name for place, name in enumerate(names) if place not in places.values()}
     others: dict[str, int] = {}
-    if layout.keeps_others:
-        for place, name in spare.items():
-            if name and others.setdefault(name, place) != place:
-                raise BadFile(f"two columns are named {quote(name)}. Rename or remove one.", line)
+    for place, name in spare.items():
+        if name and layout.keeps(name) and others.setdefault(name, place) != place:
+            raise BadFile(f"two columns are named {quote(name)}. Rename or remove one.", line)
     note_ignored(source, [name or f"column {place + 1}" for place, name in spare.items() if name not in others])
     return Table(set(places), _body(rows, names, places, others))
 

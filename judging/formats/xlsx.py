@@ -25,7 +25,7 @@ def looks_like(source: Source) -> bool:
 
 def read_table(source: Source, layout: Layout) -> Table:
     """Read the visible sheet that has the layout's columns, or the first of several."""
-    sheets = _sheets(source)
+    sheets = source.once(_sheets)
     if not sheets:
         raise BadFile("the workbook is empty. Export it again.")
     faults = []
@@ -40,6 +40,11 @@ def read_table(source: Source, layout: Layout) -> Table:
         table.rows = _exact_ids(table.rows)
         return table
     raise next((fault for fault in faults if fault.line), faults[0])
+
+
+def tops(source: Source) -> dict[str, list[list[str]]]:
+    """The first rows of each visible sheet."""
+    return {name: [row for _, row in _numbered(rows[:HEADER_WITHIN])] for name, rows in source.once(_sheets).items()}
 
 
 def _read_sheet(source: Source, rows: list[list[Any]], layout: Layout, *, only: bool) -> Table:

@@ -7,6 +7,8 @@ from typing import Any, BinaryIO
 from judging.domain.importing import import_file, import_folder
 from judging.domain.outcome import Outcome
 from judging.domain.packs import Grades, GradesAtStake
+from judging.domain.previewing import perform
+from judging.formats.columns import names
 from judging.formats.readers import FORMATS
 from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
@@ -34,8 +36,16 @@ class Command(WorkbenchCommand):
             parser = kinds.add_parser(name, help=help, description=help)
             parser.add_argument("slug")
             parser.add_argument("file", help="gzipped or not; - reads standard input")
+            parser.add_argument("--dry-run", action="store_true", help="say what it would do, and store nothing")
             if name in FORMATS:
                 parser.add_argument("--format", default="", choices=FORMATS[name], help="default: found by content")
+                parser.add_argument(
+                    "--column",
+                    action="append",
+                    default=[],
+                    metavar="HEADING=COLUMN",
+                    help=f"what a heading means: {', '.join(names(name))}, or nothing to ignore it; repeatable",
+                )
             return parser
 
         corpus = kind("corpus", "freeze a table, a search index, or a folder or archive of pages as a snapshot")
@@ -68,24 +78,43 @@ class Command(WorkbenchCommand):
         kind("ranker", "save a ranker's settings from a TOML file")
         kind("source", "save a site, database or index to freeze, from a TOML file")
 
-    def handle(self, *, kind: str, slug: str, file: str, **options: Any) -> None:
+    def handle(self, **options: Any) -> None:
+        outcome = perform(lambda: self.imported(**options), dry=options["dry_run"])
+        self.note(*outcome.notes)
+        self.stdout.write(outcome.summary)
+
+    def imported(self, *, kind: str, slug: str, file: str, **options: Any) -> Outcome:
         project, path = find_project(slug), Path(file)
         if kind in IN_FOLDER and (path / IN_FOLDER[kind]).is_file():
             path /= IN_FOLDER[kind]
         chosen = {name: options[name] for name in OPTIONS.get(kind, ())}
+        columns = _columns(options.get("column", []))
         if not path.is_dir():
             with nullcontext(sys.stdin.buffer) if file == "-" else path.open("rb") as stream:
-                outcome = _import(project, kind, str(path), stream, options.get("format", ""), chosen)
+                outcome = _import(project, kind, str(path), stream, options.get("format", ""), chosen, columns)
         elif kind == "corpus":
             with terminal_bar() as report:
                 outcome = import_folder(project, path, options=chosen, report=report)
         else:
             raise Refused(f"{path} is a folder, and not a BEIR data set. Name a file in it.")
-        self.note(*outcome.notes)
-        self.stdout.write(outcome.summary)
+        return outcome
 
 
-def _import(project: Project, kind: str, name: str, stream: BinaryIO, format: str, options: dict[str, Any]) -> Outcome:
+def _columns(pairs: list[str]) -> dict[str, str]:
+    if unpaired := [pair for pair in pairs if "=" not in pair]:
+        raise Refused(f"'{unpaired[0]}' is not a column mapping. Write it as in --column \"Search term=query\".")
+    return {heading.strip(): column.strip().lower() for heading, _, column in (pair.rpartition("=") for pair in pairs)}
+
+
+def _import(
+    project: Project,
+    kind: str,
+    name: str,
+    stream: BinaryIO,
+    format: str,
+    options: dict[str, Any],
+    columns: dict[str, str],
+) -> Outcome:
     # Each of these loads libraries that no other kind needs.
     if kind == "policy":
         from evaluation.domain.policies import import_policy
@@ -101,7 +130,9 @@ def _import(project: Project, kind: str, name: str, stream: BinaryIO, format: st
         return import_source(project, name, stream)
     try:
         with terminal_bar() as report:
-            return import_file(project, kind, name, stream, format=format, options=options, report=report)
+            return import_file(
+                project, kind, name, stream, format=format, options=options, columns=columns, report=report
+            )
     except GradesAtStake as error:
         choice = "Add --keep-grades if only the wording changed, or --regrade to let the grades go stale."
         raise Refused(f"{error} {choice}") from error
