@@ -13,7 +13,9 @@ from statistics import mean
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from evaluation.demo import sample
+from evaluation.demo import loading, sample
+from judging.models import RawHits
+from tests.demo_ranking import rank, sections
 
 WINDOW = 5
 CRITICAL_DEPTH = 3
@@ -55,7 +57,7 @@ def grades_by(reviewer):
 def windows(ranker):
     return {
         found.query: [(TASK_OF[found.query], hit.doc, hit.anchor) for hit in found.hits[:WINDOW]]
-        for found in sample.rank(sample.RANKERS[ranker]["weights"], list(TASK_OF))
+        for found in rank(sample.RANKERS[ranker]["weights"], list(TASK_OF))
     }
 
 
@@ -115,20 +117,13 @@ def test_pages_are_short_plain_and_cut_into_sections():
             assert host.endswith((".example.com", ".example.org")), document.id
 
 
-def test_rank_gives_a_list_for_each_query_with_real_destinations():
-    pages = {document.id: LexborHTMLParser(document.html) for document in sample.documents()}
-    common, unknown = sample.rank({}, ["endpoint", "zebra"])
-    assert (common.query, len(common.hits)) == ("endpoint", 10)
-    assert (unknown.query, unknown.hits) == ("zebra", [])
-    for hit in common.hits:
-        assert pages[hit.doc].css_first(f"h2#{hit.anchor}" if hit.anchor else "h1").text() == hit.title
-        assert hit.snippet
-
-
-def test_table_cells_are_searchable_and_the_footer_is_not():
-    cell, footer = sample.rank({}, ["Ruby", "invented"])
-    assert [(hit.doc, hit.anchor) for hit in cell.hits] == [("sdks", "languages")]
-    assert footer.hits == []
+@pytest.mark.django_db
+def test_the_demo_captures_these_very_rankings():
+    for run in loading.load().runs.all():
+        raw = RawHits.objects.filter(ranked_list__run=run)
+        captured = {each.query: [(TASK_OF[each.query], hit[0], hit[2]) for hit in each.hits[:WINDOW]] for each in raw}
+        assert captured == windows(run.name)
+    assert run.name == "title-boost"
 
 
 def test_pack_and_policy():
@@ -177,7 +172,7 @@ def test_only_the_lost_task_gets_worse(plain, boosted):
 def test_matching_titles_push_the_only_answer_from_first_to_fourth(plain, boosted):
     assert [item for item, grade in grades_by(A).items() if item[0] == "leaked-key" and grade == 2] == [LOST_ANSWER]
     assert plain[LOST_QUERY][0] == boosted[LOST_QUERY][3] == LOST_ANSWER
-    [found] = sample.rank(sample.RANKERS["title-boost"]["weights"], [LOST_QUERY])
+    [found] = rank(sample.RANKERS["title-boost"]["weights"], [LOST_QUERY])
     assert [bool(re.search("leak|API|key", hit.title)) for hit in found.hits[:4]] == [True, True, True, False]
 
 
@@ -213,7 +208,7 @@ def test_no_near_tie_straddles_a_cut_off(ranker):
     # Hits carry no scores, so the sections are indexed again here.
     with closing(sqlite3.connect(":memory:")) as database:
         database.execute("CREATE VIRTUAL TABLE s USING fts5(title, text, tokenize = 'porter unicode61')")
-        database.executemany("INSERT INTO s VALUES (?, ?)", [(part.title, part.text) for part in sample.sections()])
+        database.executemany("INSERT INTO s VALUES (?, ?)", [(part.title, part.text) for part in sections()])
         for query in TASK_OF:
             rows = database.execute(
                 "SELECT -bm25(s, ?, ?) FROM s WHERE s MATCH ? ORDER BY 1 DESC",

@@ -4,7 +4,7 @@ import pytest
 
 from judging.formats.records import Hit
 from judging.rankers.base import Section
-from judging.rankers.sqlite_fts5 import SNIPPET_WORDS, Index
+from judging.rankers.sqlite_fts5 import SNIPPET_WORDS
 
 EVEN = {"title": 1.0, "text": 1.0}
 SECTIONS = [
@@ -19,7 +19,7 @@ SECTIONS = [
 
 @pytest.fixture
 def index():
-    with Index.in_memory(iter(SECTIONS)) as index:
+    with index_of(iter(SECTIONS)) as index:
         yield index
 
 
@@ -96,12 +96,12 @@ def test_depth_keeps_the_best(index):
 def test_ties_do_not_depend_on_the_order_of_the_corpus():
     places = [("a", ""), ("a", "x"), ("b", "")]
     for order in (places, places[::-1]):
-        with Index.in_memory(Section(doc, anchor, "Same", "words", {}) for doc, anchor in order) as index:
+        with index_of(Section(doc, anchor, "Same", "words", {}) for doc, anchor in order) as index:
             assert [(hit.doc, hit.anchor) for hit in index.search("same", weights=EVEN, depth=10)] == places
 
 
 def test_a_long_text_is_cut_around_the_match_on_one_line():
-    with Index.in_memory([Section("long", "", "Long", "before\n" * 100 + "needle" + "  after" * 100, {})]) as index:
+    with index_of([Section("long", "", "Long", "before\n" * 100 + "needle" + "  after" * 100, {})]) as index:
         [hit] = index.search("needle", weights=EVEN, depth=1)
     assert "before needle after" in hit.snippet
     assert hit.snippet[0] == hit.snippet[-1] == "…"
@@ -109,12 +109,12 @@ def test_a_long_text_is_cut_around_the_match_on_one_line():
 
 
 def test_an_empty_index_has_no_results():
-    with Index.in_memory([]) as index:
+    with index_of([]) as index:
         assert docs(index, "anything") == []
 
 
 def test_leaving_the_block_closes_the_connection():
-    with Index.in_memory(SECTIONS) as index:
+    with index_of(SECTIONS) as index:
         assert docs(index, "door") == ["007"]
     with pytest.raises(sqlite3.ProgrammingError, match="closed"):
         docs(index, "door")

@@ -8,14 +8,16 @@ from django.db import transaction
 from evaluation.demo import sample
 from evaluation.domain import comparing
 from evaluation.domain.policies import import_policy
-from judging.domain import freezing
+from judging.domain import capturing, connections, freezing
 from judging.domain.configuring import configure
 from judging.domain.importing import import_file
-from judging.domain.packs import current_tasks
-from judging.domain.runs import add_run, find_run
+from judging.domain.runs import find_run
+from judging.models import Ranker
+from judging.rankers import ENGINES
 from workbench.accounts.members import add_member
 from workbench.accounts.models import Project, Role
 from workbench.accounts.projects import create_project
+from workbench.jobs.running import run_now
 
 SLUG = "demo"
 GUIDELINES = """\
@@ -39,9 +41,15 @@ def load() -> Project:
     for kind in ("pack", "judgments"):
         with (sample.FOLDER / f"{kind}.csv").open("rb") as file:
             import_file(project, kind, f"{kind}.csv", file, options={})
-    queries = [query for task in current_tasks(project) for query in task.queries]
+    wanted = []
     for name, settings in sample.RANKERS.items():
-        add_run(project, sample.rank(settings["weights"], queries), name=name, settings=settings)
+        ranker, engine = (
+            Ranker(project=project, name=name, sections=True, depth=sample.DEPTH),
+            ENGINES[settings["engine"]],
+        )
+        connections.save(ranker, engine, engine.checked({"weights": settings["weights"]}), None)
+        wanted.append(capturing.Wanted(ranker.pk, name))
+    run_now(project, capturing.capture, capturing.plan(project, wanted), title=capturing.title_of(wanted))
     comparing.begin(project, *(find_run(project, name) for name in sample.RANKERS))
     return project
 

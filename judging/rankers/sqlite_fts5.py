@@ -57,12 +57,6 @@ class Index:
     def __init__(self, connection: sqlite3.Connection, others: Sequence[str] = ()) -> None:
         self._connection, self._fields, self._turn = connection, [*OWN_FIELDS, *others], threading.Lock()
 
-    @classmethod
-    def in_memory(cls, sections: Iterable[Section]) -> Self:
-        connection = sqlite3.connect(":memory:")
-        _fill(connection, sections, [])
-        return cls(connection)
-
     def __enter__(self) -> Self:
         return self
 
