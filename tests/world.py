@@ -1,11 +1,12 @@
 """A small project with something in every state, for tests that walk all the pages. Its grades are model-written."""
 
+import io
 import json
 from dataclasses import dataclass
 
 from evaluation.domain.deciding import Intent, sign
 from evaluation.domain.tuning import begin_trial
-from judging.domain import disputes
+from judging.domain import disputes, drafts
 from judging.domain.capturing import capture
 from judging.domain.exporting import EXPORTS
 from judging.domain.grading import Action
@@ -15,7 +16,7 @@ from judging.formats.records import Hit, ListRecord
 from judging.models import Snippet
 from judging.rankers import ENGINES
 from judging.sources import SOURCES
-from judging.views.uploads import TITLES
+from judging.views.upload_forms import TITLES
 from tests.projects import compare, grade, item_of, person, put
 from workbench.accounts.invitations import invite
 from workbench.accounts.models import Role
@@ -86,6 +87,8 @@ def build(lists=LISTS):
     trial, arguments = begin_trial(ranker, {"title": [3]})
     job = run_now(project, capture, arguments, title="Try weights")
     source = project.sources.create(name="docs", kind="crawl", settings=SOURCES["crawl"].checked({"url": SITE}))
+    upload = drafts.begin(project, "sheet.csv", io.BytesIO(b"query,doc,grade\nexport data,a,7"))
+    drafts.attempt(upload, commit=False, by="the-lead")()
     token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
 
     samples = {
@@ -107,6 +110,7 @@ def build(lists=LISTS):
         "document_id": [project.document_set.get(doc="a").pk],
         "source_id": [source.pk],
         "source_kind": list(SOURCES),
+        "upload_id": [upload.pk],
         "token": [token],
         "kind": list(TITLES),
         "what": sorted({what for what, _ in EXPORTS}),

@@ -16,6 +16,7 @@ COMMANDS = (
     "user",
     "import",
     "freeze",
+    "withdraw",
     "capture",
     "tune",
     "pool",

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from evaluation.views import demo, policy, reports, task, tuning
+from evaluation.views import demo, imports, policy, reports, task, tuning
 
 project: list[URLPattern | URLResolver] = [
     path("reports/", reports.reports, name="reports"),
@@ -11,6 +11,7 @@ project: list[URLPattern | URLResolver] = [
     path("reports/<int:comparison_id>/reveal/", reports.reveal, name="reveal"),
     path("rankers/<int:ranker_id>/weights/", tuning.grid, name="tune"),
     path("trials/<int:trial_id>/", tuning.trial, name="trial"),
+    path("data/imports/", imports.imports, name="imports"),
     path("policy/", policy.policy, name="policy"),
     path("", include("evaluation.urls.decisions")),
     path("", include("evaluation.urls.overviews")),

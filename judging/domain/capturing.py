@@ -129,7 +129,9 @@ class _Capture:
             # Only another machine needs sparing, and only it can hold content of its own.
             is_local = engine.searches_snapshot
             rate = None if is_local or engine.operator_only else ranker.per_second
-            with closing(ask_all(engine, requests, at_once=ranker.at_once, per_second=rate)) as batches:
+            with closing(
+                ask_all(engine, requests, at_once=1 if is_local else ranker.at_once, per_second=rate)
+            ) as batches:
                 for batch in batches:
                     for request, (answer, milliseconds, failure) in batch:
                         if answer:

@@ -4,11 +4,10 @@ from typing import Any
 
 from judging.domain import rebinding
 from judging.domain.contents import newest_snapshot
-from judging.domain.items import synchronise
+from judging.domain.items import all_that_is_said, synchronise
 from judging.domain.locking import bump_revision, locked
 from judging.domain.runs import resolve_again
 from judging.domain.snippets import collect_snippets
-from judging.models import Judgment, Ruling, Suggestion
 from workbench.accounts.models import Project
 from workbench.errors import Refused
 
@@ -17,7 +16,7 @@ REVIEWS = {"reviews", "critical_reviews", "extra_review_percent"}
 
 
 def scale_is_fixed(project: Project) -> bool:
-    return any(model.objects.filter(item__project=project).exists() for model in (Judgment, Ruling, Suggestion))
+    return any(rows.filter(item__project=project).exists() for rows in all_that_is_said())
 
 
 def configure(project: Project, **settings: Any) -> None:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import starmap
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from judging.domain import contents
 from judging.domain.ledger import Ledger, Pair, reopen
@@ -45,6 +45,10 @@ def reachable(project: Project) -> Q:
     return Q(destination__anchor="") if project.ignore_anchors else Q()
 
 
+def all_that_is_said() -> list[QuerySet]:
+    return [Judgment.objects.filter(current=True), Ruling.objects.all(), Suggestion.objects.all()]
+
+
 def identity(item: Item) -> Identity:
     return item.task_id, item.destination_id, item.basis, item.digest
 
@@ -71,7 +75,7 @@ def synchronise(project: Project, tasks: Iterable[Task] | None = None) -> int:
 def _synchronise(project: Project, batch: list[Task], runs: dict[Run, tuple[int, int]]) -> int:
     tasks, newest = {task.pk: task for task in batch}, contents.newest_snapshot(project)
     said = Q(
-        *(Exists(model.objects.filter(item=OuterRef("pk"))) for model in (Judgment, Ruling, Suggestion)),
+        *(Exists(rows.filter(item=OuterRef("pk"))) for rows in all_that_is_said()),
         _connector="OR",
     )
     stored = {identity(item): item for item in items_of(tasks)}

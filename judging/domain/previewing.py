@@ -12,3 +12,11 @@ def dry_run(operation: Callable[[], Outcome]) -> Outcome:
         outcome = operation()
         transaction.set_rollback(True)
     return outcome
+
+
+def perform(operation: Callable[[], Outcome], *, dry: bool) -> Outcome:
+    if not dry:
+        return operation()
+    outcome = dry_run(operation)
+    outcome.notes.append("This was a dry run, and nothing was stored.")
+    return outcome

@@ -47,6 +47,14 @@ def bind_unfrozen(project: Project, snapshot: Snapshot | None) -> None:
             bulk.update(rows, ["destination"])
 
 
+def unbind(project: Project) -> None:
+    """After the only snapshot is withdrawn: its grades wait for the next one, as if given before any."""
+    items = list(project.items.exclude(digest=Content.UNFROZEN))
+    for item in items:
+        item.digest, item.document_id = contents.NOT_FROZEN
+    _move(items)
+
+
 def digest_again(project: Project) -> None:
     """After the shown fields change: each grade stays with the version of the document that it was given on."""
     Content.objects.filter(snapshot__project=project).delete()

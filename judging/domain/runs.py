@@ -82,7 +82,7 @@ def add_run(
         notes += _against_snapshot(resolver, places)
         run = project.runs.create(
             name=name,
-            version=project.runs.filter(name=name).count() + 1,
+            version=1 + max(project.runs.filter(name=name).values_list("version", flat=True), default=0),
             snapshot=resolver.snapshot,
             settings=settings or {},
             observed=observed or {},

@@ -618,6 +618,7 @@ class Migration(migrations.Migration):
                 ("critical", models.BooleanField(default=False)),
                 ("holdout", models.BooleanField(default=False)),
                 ("volume", models.FloatField(default=0.0)),
+                ("excluded", models.JSONField(default=list)),
                 ("retired", models.BooleanField(default=False)),
                 ("basis", models.PositiveIntegerField(default=0)),
                 (

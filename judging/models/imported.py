@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from judging.models.permanent import Permanent
@@ -12,3 +14,15 @@ class Import(Permanent):
     file_name = models.TextField()
     digest = models.CharField(max_length=64)
     by = models.CharField(max_length=150, blank=True)
+    summary = models.TextField(blank=True)
+    # The IDs of the packs, snapshots, runs and known answers that it made. Its grades point to it instead.
+    made = models.JSONField(default=dict)
+    withdrawn_at = models.DateTimeField(null=True)
+    withdrawn_by = models.CharField(max_length=150, blank=True)
+
+
+class Standing(models.Manager):
+    """Leaves out the rows of withdrawn imports, which are kept but count nowhere."""
+
+    def get_queryset(self) -> Any:
+        return super().get_queryset().filter(withdrawn=False)

@@ -1,7 +1,9 @@
+from typing import ClassVar
+
 from django.db import models
 from django.db.models import Q
 
-from judging.models.imported import Import
+from judging.models.imported import Import, Standing
 from judging.models.item import Item
 from judging.models.permanent import Permanent
 from workbench.accounts.models import Member, Project
@@ -96,6 +98,9 @@ class Ruling(Permanent):
     # When asking for another review: how many the item needs in all.
     reviews = models.PositiveSmallIntegerField(default=0)
     source = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+", db_index=False)
+    withdrawn = models.BooleanField(default=False)
+
+    objects: ClassVar[models.Manager["Ruling"]] = Standing()
 
     class Meta:
         constraints = [models.CheckConstraint(condition=~Q(reason=""), name="rulings_have_reasons")]

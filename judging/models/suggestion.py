@@ -1,6 +1,8 @@
+from typing import ClassVar
+
 from django.db import models
 
-from judging.models.imported import Import
+from judging.models.imported import Import, Standing
 from judging.models.item import Item
 from judging.models.permanent import Permanent
 
@@ -13,3 +15,6 @@ class Suggestion(Permanent):
     grade = models.PositiveSmallIntegerField()
     reason = models.TextField(blank=True)
     source = models.ForeignKey(Import, models.CASCADE, null=True, related_name="+", db_index=False)
+    withdrawn = models.BooleanField(default=False)
+
+    objects: ClassVar[models.Manager["Suggestion"]] = Standing()

@@ -28,6 +28,8 @@ class Task(models.Model):
     critical = models.BooleanField(default=False)
     holdout = models.BooleanField(default=False)
     volume = models.FloatField(default=0.0)
+    # Document IDs that are dropped from its lists as a run is stored.
+    excluded = models.JSONField(default=list)
     retired = models.BooleanField(default=False)
     # The pack that brought in the present conditions. A rewording that keeps the grades leaves it alone.
     basis = models.PositiveIntegerField(default=0)

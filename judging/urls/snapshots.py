@@ -1,6 +1,6 @@
 from django.urls import path
 
-from judging.views import snapshots, sources, tasks, uploads
+from judging.views import snapshots, sources, tasks
 
 urlpatterns = [
     path("data/snapshots/", snapshots.snapshots, name="snapshots"),
@@ -10,6 +10,5 @@ urlpatterns = [
     path("data/sources/new/<slug:source_kind>/", sources.new, name="new-source"),
     path("data/sources/<int:source_id>/", sources.edit, name="source"),
     path("data/sources/<int:source_id>/freeze/", sources.freeze, name="freeze-source"),
-    path("data/imported/<int:job_id>/", uploads.imported, name="imported"),
     path("tasks/versions/", tasks.versions, name="versions"),
 ]

@@ -50,7 +50,6 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
         "tasks": project.tasks.filter(retired=False).count(),
         "pack": project.packs.last(),
         "pools": project.pools.prefetch_related("runs").order_by("-is_open", "-id"),
-        "imports": project.imports.order_by("-id")[:20],
         "blank_cards": blank_cards(project),
     }
     return render(request, "judging/data.html", context)

@@ -95,7 +95,8 @@ def edit(request: HttpRequest, member: Member, ranker_id: int | None = None, eng
     kind, data = saved_rankers.engine_of(ranker), request.POST or None
     form, query = connection_form(ranker, kind, data), QueryForm(data if action == "try" else None)
     options = saved_rankers.Options(data, initial=vars(ranker))
-    del options.fields["per_second" if kind.searches_snapshot else "sections"]
+    for unused in ("per_second", "at_once") if kind.searches_snapshot else ("sections",):
+        del options.fields[unused]
     context = {"ranker": ranker, "engine": _described(kind), "form": form, "options": options, "query": query}
     if action == "try":
         context |= _tried(copy(ranker), kind, form, options, query)

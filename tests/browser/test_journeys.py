@@ -2,12 +2,15 @@
 
 import csv
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.steps import judge_all, sign_in
 from tests.data import CASES, public_data
 from tests.install import PASSWORD
+from tests.snapshots.test_manuals import manual
 
 CASE = CASES / "better-average"
 
@@ -30,7 +33,12 @@ def upload(page, link, file):
     follow(page, link)
     page.wait_for_load_state()
     page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_role("button", name="Preview").click()
+
+
+def commit(page):
     page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("status").first).to_be_visible()
 
 
 def rule(page, label):
@@ -56,7 +64,7 @@ def test_three_roles_go_from_an_empty_install_to_a_verdict(any_install, new_page
     files = {"corpus.jsonl": "a corpus", "pack.csv": "tasks", "old.csv": "a run", "new.csv": "a run"}
     for file, kind in files.items():
         upload(lead, f"Import {kind}", CASE / file)
-        expect(lead.locator(".notice.success")).to_be_visible()
+        commit(lead)
     follow(lead, "Settings", "Release policy")
     lead.get_by_label("Policy file").set_input_files(CASE / "policy.toml")
     lead.get_by_role("button", name="Import policy").click()
@@ -118,3 +126,35 @@ def test_cranfield_is_judged_on_its_own_text_and_says_review(install, new_page):
     follow(page, "Reports", "english → custom")
     expect(page.get_by_role("heading", level=1)).to_have_text("Review")
     expect(page.locator(".verdict")).to_contain_text(f"{before - 20:,} items still need judging")
+
+
+@pytest.mark.parametrize("any_install", ["postgresql"], indirect=True)
+def test_two_weightings_are_captured_judged_and_gated_on_the_postgresql_manual(any_install, new_page, tmp_path):
+    archive = shutil.make_archive(tmp_path / "manual", "zip", manual("postgresql-doc-15"))
+    page = new_page()
+    page.set_default_timeout(120_000)
+    create_account(page, re.search(r"http\S+/join/\S+", any_install.serve().announcement)[0], "lead")
+    follow(page, "New project")
+    page.get_by_label("Name").fill("Manual")
+    page.get_by_role("button", name="Create project").click()
+    upload(page, "Import the corpus", archive)
+    page.get_by_role("button", name="Import", exact=True).click()
+    follow(page, "Continue", "Import tasks")
+    page.get_by_label("Or paste").fill("create index\ntruncate")
+    page.get_by_role("button", name="Preview").click()
+    commit(page)
+    follow(page, "Rankers")
+    for name, weights in (("text", "title=0, text=1"), ("title", "title=1, text=0.01")):
+        follow(page, "PostgreSQL full-text search")
+        page.get_by_label("Name", exact=True).fill(name)
+        page.get_by_label("Field weights").fill(weights)
+        page.get_by_role("button", name="Save ranker").click()
+    page.get_by_role("button", name="Capture the ticked").click()
+    follow(page, "Continue")
+    page.get_by_role("button", name="Compare").click()
+    items = int(re.search(r"\d+", page.locator(".summary").inner_text())[0])
+    page.locator(".verdict").get_by_role("link", name="Judge").click()
+    judge_all(page, lambda task, place: 2 * (place == f"sql-{task.replace('-', '')}.html"), items)
+    follow(page, "See the verdict")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Ship")
+    expect(page.get_by_role("row", name="weights.title")).to_contain_text(re.compile(r"differs\s*0\s*1"))

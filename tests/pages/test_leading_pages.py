@@ -1,5 +1,4 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
 from judging.models import State
 from tests.pages.forms import html, submit
@@ -9,25 +8,6 @@ from tests.projects import item_of
 @pytest.fixture
 def lead(world, signed_in):
     return signed_in(world.people["lead"])
-
-
-def upload(client, kind, text, headers=None, **fields):
-    file = SimpleUploadedFile(f"{kind}.csv", text.encode())
-    return client.post(f"/p/world/data/import/{kind}/", {"file": file, **fields}, follow=True, headers=headers)
-
-
-def test_a_bad_upload_names_the_line_and_stores_nothing(world, lead):
-    revision = type(world.project).objects.get().revision
-    page = upload(lead, "judgments", "task,doc,grade\nexport,a,1\nexport,c,7", snapshot="second")
-    assert "judgments.csv, line 3: the grade &#x27;7&#x27; is not on this project" in page.text
-    assert type(world.project).objects.get().revision == revision
-
-
-def test_a_pack_that_changes_graded_conditions_asks_in_place(lead):
-    pack = "task,query,acceptance\nrotate,rotate secret,Stricter."
-    asked = upload(lead, "pack", pack, headers={"HX-Request": "true"})
-    assert "What becomes of the grades?" in asked.text and "<html" not in asked.text
-    assert "1 task changed" in upload(lead, "pack", pack, grades="keep").text
 
 
 def test_settings_reach_the_judging_page(world, lead):

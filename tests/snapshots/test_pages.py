@@ -1,15 +1,13 @@
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from selectolax.lexbor import LexborHTMLParser
 
-from judging.domain import large_imports
 from judging.domain.changes import word_changes
 from judging.domain.known_answers import search_snapshot
 from judging.models import State
 from tests.importing.sites import corpus, states
 from tests.mocks import MockServer
 from tests.projects import put
-from tests.snapshots.making import frozen, page, texts, zipped
+from tests.snapshots.making import frozen, page, texts
 from workbench.jobs import running
 
 PACK = "task,query,acceptance,version\nold,reset key,Works in v1.,v1\nnew,other key,Works.,v2\n"
@@ -100,46 +98,12 @@ def test_a_lead_saves_a_source_and_freezes_it_again_without_seeing_its_credentia
     assert (project.sources.count(), project.snapshots.count()) == (0, 2)
 
 
-def upload(lead, kind, data, **fields):
-    return lead.post(f"/p/docs/data/import/{kind}/", {"file": SimpleUploadedFile("big", data), **fields})
-
-
-def test_a_large_upload_is_imported_by_a_job_and_a_small_one_at_once(project, lead, monkeypatch):
-    upload(lead, "corpus", zipped({"a.md": "Small"}))
-    assert (texts(project), project.jobs.count()) == ({"a.md": "Small"}, 0)
-    monkeypatch.setattr(large_imports, "LARGE_IF_PACKED", 10)
-    upload(lead, "corpus", zipped({"a.html": "<p>No</p><b>Large</b>"}), selector="b")
-    assert texts(project) == {"a.md": "Small"}
-    assert lead.get(worked(project).onward).url == "/p/docs/data/"
-    assert (texts(project), project.uploads.count(), project.imports.last().by) == ({"a.html": "Large"}, 0, "lee")
-
-
-def test_a_bad_large_upload_fails_its_job_with_the_line(project, lead, monkeypatch):
-    monkeypatch.setattr(large_imports, "LARGE", 10)
-    upload(lead, "judgments", b"query,doc,grade\nq,a,1\nq,b,9")
-    assert worked(project).summary.startswith("big, line 3: ")
-    assert not project.tasks.exists()
-
-
 @pytest.fixture
 def graded(project):
     put(project, "corpus", corpus(a="Alpha"))
     put(project, "pack", PACK)
     put(project, "judgments", GRADES)
     return project
-
-
-@pytest.mark.parametrize(("answer", "state"), [("keep", State.SETTLED), ("regrade", State.STALE)])
-def test_a_large_pack_asks_about_the_grades_and_goes_on_without_a_second_upload(
-    graded, lead, monkeypatch, answer, state
-):
-    monkeypatch.setattr(large_imports, "LARGE", 10)
-    upload(lead, "pack", PACK.replace("Works.", "Really works.").encode())
-    question = worked(graded).onward
-    assert "1 graded task: 'new'" in shown(lead.get(question), "form .notice")[0] and graded.packs.count() == 1
-    lead.post(question, {"grades": answer})
-    assert "1 task changed" in worked(graded).summary
-    assert graded.items.get(current=True, task__case_id="new").state == state
 
 
 def test_retiring_a_version_reopens_its_tasks_and_no_others(graded, lead):

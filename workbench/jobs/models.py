@@ -57,6 +57,7 @@ class Upload(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="uploads")
     name = models.TextField()
     size = models.PositiveBigIntegerField()
+    details = models.JSONField(default=dict)
     created_at = models.DateTimeField(default=timezone.now)
 
 

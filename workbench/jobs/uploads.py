@@ -16,22 +16,22 @@ KEPT_FOR = timedelta(days=7)
 
 
 @transaction.atomic
-def keep(project: Project, name: str, stream: BinaryIO) -> Upload:
+def keep(project: Project, name: str, stream: BinaryIO, most_bytes: int) -> Upload:
     upload = project.uploads.create(name=name.encode(errors="replace").decode(), size=0)
     while data := stream.read(CHUNK):
         upload.chunks.create(data=data)
         upload.size += len(data)
+        if upload.size > most_bytes:
+            raise Refused(f"The file is larger than the limit of {most_bytes / 1e9:g} GB.")
     upload.save()
     return upload
 
 
-def reopened(project: Project, upload_id: int) -> tuple[Upload, BinaryIO]:
-    if not (upload := project.uploads.filter(pk=upload_id).first()):
-        raise Refused("The file is no longer kept. Upload it again.")
+def reopened(upload: Upload) -> BinaryIO:
     file = TemporaryFile()  # noqa: SIM115
     file.writelines(upload.chunks.order_by("id").values_list("data", flat=True).iterator(1))
     file.seek(0)
-    return upload, file
+    return file
 
 
 def tidy() -> None:

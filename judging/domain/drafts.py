@@ -1,0 +1,117 @@
+"""An uploaded file between its preview and its import. A large one does both as jobs.
+
+An upload's `details` hold the `choices` made for it, and what the last preview `found`.
+"""
+
+from collections.abc import Callable
+from pathlib import PurePath
+from typing import Any, BinaryIO
+
+from judging.domain.grade_values import OffScale
+from judging.domain.importing import opened, read_file
+from judging.domain.outcome import Outcome
+from judging.domain.packs import GradesAtStake
+from judging.domain.previewing import dry_run
+from judging.formats import limits, readers
+from workbench.accounts.models import Project
+from workbench.bar import Report, silent
+from workbench.errors import BadFile, Refused
+from workbench.jobs import uploads
+from workbench.jobs.models import Upload
+from workbench.jobs.progress import Progress
+
+LARGE = 2_000_000  # Bytes.
+LARGE_IF_PACKED = 300_000
+MOST_COLUMNS, MOST_VALUES, LONGEST_CELL = 60, 30, 120
+
+
+def begin(project: Project, name: str, stream: BinaryIO, kind: str = "") -> Upload:
+    """Keep a file. With no kind, its content decides."""
+    is_packed = stream.read(2) in (b"PK", b"\x1f\x8b")
+    stream.seek(0)
+    upload = uploads.keep(project, name, stream, limits.FILE_BYTES)
+    is_large = upload.size > (LARGE_IF_PACKED if is_packed else LARGE)
+    upload.details = {"choices": {"kind": kind, "format": "", "columns": {}, "options": {}}, "is_large": is_large}
+    upload.save()
+    return upload
+
+
+def choose(upload: Upload, *, kind: str, format: str, columns: dict[str, str], options: dict[str, Any]) -> None:
+    upload.details["choices"] = {"kind": kind, "format": format, "columns": columns, "options": options}
+    upload.save()
+
+
+def run_name(upload: Upload) -> str:
+    return PurePath(upload.name.removesuffix(".gz").removesuffix(".zip")).stem[:200]
+
+
+def attempt(upload: Upload, *, commit: bool, by: str, report: Report = silent) -> Callable[[], Outcome | None]:
+    """Read the file, and return the step that imports it or previews that. It gives None unless the file went in."""
+    choices, found = upload.details["choices"], upload.details.get("found", {})
+    # What was asked about stays on the page once it is answered.
+    found = {name: found[name] for name in ("table", "values", "asks_about_grades") if name in found}
+    store: Callable[[], Outcome] | None = None
+    try:
+        store = _read(upload, choices, found, by, report)
+    except Refused as error:
+        found["problem"] = str(error)
+
+    def finish() -> Outcome | None:
+        try:
+            if store and commit:
+                outcome = store()
+                upload.delete()
+                return outcome
+            if store:
+                found.update(vars(dry_run(store)))
+        except Refused as error:
+            found["problem"] = str(error)
+            if isinstance(error, OffScale):
+                found["values"] = error.written.most_common() if len(error.written) <= MOST_VALUES else []
+            found["asks_about_grades"] = found.get("asks_about_grades") or isinstance(error, GradesAtStake)
+        Upload.objects.filter(pk=upload.pk).update(details=upload.details | {"found": found})
+        return None
+
+    return finish
+
+
+def _read(
+    upload: Upload, choices: dict[str, Any], found: dict[str, Any], by: str, report: Report
+) -> Callable[[], Outcome]:
+    with uploads.reopened(upload) as file:
+        if "table" not in found:
+            _look_at(upload.name, file, choices, found)
+            file.seek(0)
+        if not choices["kind"]:
+            raise BadFile(
+                "its columns do not say what it holds. Choose that, and say what each column is.", name=upload.name
+            )
+        options = {"name": run_name(upload)} if choices["kind"] == "run" else {}
+        options |= {name: value for name, value in choices["options"].items() if value}
+        about = {name: choices[name] for name in ("format", "columns")}
+        return read_file(
+            upload.project, choices["kind"], upload.name, file, by=by, options=options, report=report, **about
+        )
+
+
+def _look_at(name: str, file: BinaryIO, choices: dict[str, Any], found: dict[str, Any]) -> None:
+    with opened(name, file) as source:
+        header, rows = readers.peek(source) or ([], [])
+        cut = [[str(cell)[:LONGEST_CELL] for cell in row[:MOST_COLUMNS]] for row in rows[:5]]
+        found["table"] = {"header": header[:MOST_COLUMNS], "rows": cut}
+        try:
+            kind, format = readers.identify(source)
+        except BadFile:
+            if not (header or choices["kind"]):
+                raise
+        else:
+            choices["kind"] = choices["kind"] or kind
+            found["table"]["format"] = format if kind == choices["kind"] else ""
+
+
+def attempt_as_job(progress: Progress, upload_id: int, commit: bool) -> Callable[[], Outcome]:
+    """With nothing to say, the job's page goes straight on to the preview."""
+    if not (upload := progress.project.uploads.filter(pk=upload_id).first()):
+        raise Refused("The file is no longer kept. Upload it again.")
+    finish = attempt(upload, commit=commit, by=progress.job.by, report=progress.report)
+    return lambda: finish() or Outcome("")
