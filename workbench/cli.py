@@ -22,6 +22,7 @@ COMMANDS = (
     "pool",
     "status",
     "report",
+    "trend",
     "gate",
     "decide",
     "verify",

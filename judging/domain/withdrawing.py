@@ -70,7 +70,7 @@ def _grades(imported: Import) -> str:
     """Whatever one of its judgments superseded counts again. A correction made since then stands."""
     of_project = {"item__project": imported.project, "source": imported}
     judgments = Judgment.objects.filter(**of_project, current=True)
-    others = [Ruling.objects.filter(**of_project), Suggestion.objects.filter(**of_project)]
+    others: list[QuerySet[Any]] = [Ruling.objects.filter(**of_project), Suggestion.objects.filter(**of_project)]
     said = set(judgments.values_list("item", "reviewer"))
     tasks = {task for rows in (judgments, *others) for task in rows.values_list("item__task", flat=True).distinct()}
     number = judgments.update(current=False) + sum(rows.update(withdrawn=True) for rows in others)
