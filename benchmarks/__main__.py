@@ -5,7 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import crowd, painting, reporting, saving, scoring, weight
+from benchmarks import crowd, moving, painting, reporting, saving, scoring, weight
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage
 
@@ -16,6 +16,7 @@ ON_EACH_DATABASE: dict[str, Measure] = {
     "crowd": crowd.measure,
     "growth": saving.measure_growth,
     "report": reporting.measure,
+    "files": moving.measure,
 }
 ONCE: dict[str, Measure] = {"paint": painting.measure, "weight": weight.measure, "score": scoring.measure}
 

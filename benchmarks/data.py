@@ -8,15 +8,15 @@ DEPTH = 100
 DOCUMENT_BYTES = 2000
 
 
-def corpus(documents: int) -> Iterator[str]:
-    """Documents of 2 KB. One in four is an HTML page, which a card has to parse and sanitise."""
+def corpus(documents: int, *, with_pages: bool = True) -> Iterator[str]:
+    """Documents of 2 KB. With pages, one in four is HTML, which a card has to parse and sanitise."""
     chance = random.Random(1)
     words = ["".join(chance.choices("etaoinshrdlu", k=chance.randint(2, 8))) for _ in range(5000)]
     paragraphs = [" ".join(chance.choices(words, k=200))[: DOCUMENT_BYTES // 4] for _ in range(5000)]
     for n in range(documents):
         title, parts = " ".join(chance.choices(words, k=4)), chance.choices(paragraphs, k=4)
         page = f"<main><h1>{title}</h1>{''.join(f'<p>{part}</p>' for part in parts)}</main>"
-        body = {"text": "\n\n".join(parts)} if n % 4 else {"html": page}
+        body = {"text": "\n\n".join(parts)} if n % 4 or not with_pages else {"html": page}
         yield json.dumps({"id": f"d{n}", "title": title, **body})
 
 

@@ -1,5 +1,7 @@
 """Moving rows where speed matters. The ORM takes longer to compile a statement than the database takes to run it."""
 
+import json
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import lru_cache, wraps
@@ -40,7 +42,9 @@ def insert(objects: Sequence[Model]) -> None:
                 for row in _rows(objects, fields):
                     copy.write_row(row)
         else:
-            _execute(cursor, f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", objects, fields)
+            _execute(
+                cursor, f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(fields))})", list(_rows(objects, fields))
+            )
         if len(objects) >= ANALYZE_FROM:
             # The rest of this transaction would otherwise be planned for the table as it was.
             cursor.execute(f"ANALYZE (SKIP_LOCKED) {table}" if db.vendor == "postgresql" else f"ANALYZE {table}")
@@ -54,12 +58,18 @@ def update(objects: Sequence[Model], names: Iterable[str]) -> None:
     fields: list[Any] = [meta.get_field(name) for name in names]
     assignments = ", ".join(f"{column} = %s" for column in _columns(fields))
     with db.cursor() as cursor:
-        statement = f"UPDATE {db.ops.quote_name(meta.db_table)} SET {assignments} WHERE id = %s"
-        _execute(cursor, statement, objects, [*fields, meta.pk])
+        statement = f"UPDATE {db.ops.quote_name(meta.db_table)} SET {assignments} WHERE id = "
+        rows = list(_rows(objects, [*fields, meta.pk]))
+        if db.vendor == "postgresql" and len(rows) >= COPY_FROM:  # Many rows get the same few values.
+            alike = defaultdict(list)
+            for *values, pk in rows:
+                alike[tuple(values)].append(pk)
+            _execute(cursor, f"{statement}ANY(%s)", [[*values, pks] for values, pks in alike.items()])
+        else:
+            _execute(cursor, f"{statement}%s", rows)
 
 
-def _execute(cursor: Any, statement: str, objects: Sequence[Model], fields: list[Field]) -> None:
-    rows = list(_rows(objects, fields))
+def _execute(cursor: Any, statement: str, rows: list[list[Any]]) -> None:
     if len(rows) == 1:
         cursor.execute(statement, rows[0])
     else:
@@ -73,11 +83,12 @@ def _columns(fields: list[Field]) -> list[str]:
 def _rows(objects: Sequence[Model], fields: list[Field]) -> Iterator[list[Any]]:
     db = connections["default"]
     values = attrgetter(*(field.attname for field in fields))
-    adapted = [(at, field) for at, field in enumerate(fields) if isinstance(field, JSONField | DateTimeField)]
+    adapters: list[tuple[type, Callable]] = [(JSONField, json.dumps), (DateTimeField, db.ops.adapt_datetimefield_value)]
+    adapted = [(at, adapt) for at, field in enumerate(fields) for kind, adapt in adapters if isinstance(field, kind)]
     for each in objects:
         row = list(values(each))
-        for at, field in adapted:
-            row[at] = field.get_db_prep_save(row[at], db)
+        for at, adapt in adapted:
+            row[at] = adapt(row[at])
         yield row
 
 

@@ -38,7 +38,10 @@ def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> 
     anchors: dict[str, dict[str, int]] = defaultdict(dict)
     for pk, doc, anchor in Destination.objects.filter(Among("pk", destinations)).values_list("pk", "doc", "anchor"):
         anchors[doc][anchor] = pk
-    held = dict(snapshot.entries.filter(Among("doc", anchors)).values_list("doc", "document"))
+    entries = list(
+        snapshot.entries.filter(Among("doc", anchors)).values_list("doc", "document", "document__page_digest")
+    )
+    held = {doc: document for doc, document, _ in entries}
     # For the rest, the first snapshot to hold them: an earlier one lost them, a later one is what their grades bind to.
     others = list(project.snapshots.exclude(pk=snapshot.pk).values_list("pk", flat=True))
     elsewhere = Entry.objects.filter(snapshot__in=others, doc__in=anchors.keys() - held.keys()).order_by("-snapshot")
@@ -46,7 +49,11 @@ def _work_out(project: Project, snapshot: Snapshot, destinations: list[int]) -> 
     later = {doc: document for doc, (other, document) in first.items() if other > snapshot.pk}
 
     readings: dict[int, Reading] = {}
-    documents = Document.objects.filter(Among("pk", (held | later).values()))
+    to_read = held | later
+    for doc, _, page_digest in [] if project.shown_fields else entries:
+        if anchors[doc].keys() == {""}:
+            readings[anchors[doc][""]] = page_digest, to_read.pop(doc)
+    documents = Document.objects.filter(Among("pk", to_read.values()))
     for values in documents.values("id", "doc", "own_title", "fields", "text", "html").iterator(200):
         document = plain(Document)(**values)
         for anchor, digest in digests(project, document, anchors[document.doc]).items():

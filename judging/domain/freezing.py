@@ -14,7 +14,7 @@ from judging.domain.outcome import Outcome
 from judging.domain.rebinding import bind_unfrozen
 from judging.domain.runs import resolve_again
 from judging.domain.shaping import narrowed
-from judging.domain.texts import texts_of
+from judging.domain.texts import digests, texts_of
 from judging.formats.records import DocumentRecord
 from judging.models import Document, Entry, Snapshot, State
 from workbench import bulk
@@ -75,12 +75,12 @@ def freeze(project: Project, documents: list[Document], name: str = "") -> Outco
 def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Document]:
     """The slow part, which needs no lock."""
     documents = [plain(Document)(project_id=project.pk, **vars(each)) for each in texts_of(records)]
+    as_it_comes = Project(shown_fields=[])
     for document in documents:
-        details = json.dumps(
-            [document.doc, document.url, document.title, document.own_title, document.fields], sort_keys=True
-        )
+        details = [document.doc, document.url, document.title, document.own_title, sorted(document.fields.items())]
         body = f"html {document.html}" if document.html else f"text {document.text}"
-        document.digest = hashlib.blake2b((details + body).encode(), digest_size=16).hexdigest()
+        document.digest = hashlib.blake2b((json.dumps(details) + body).encode(), digest_size=16).hexdigest()
+        document.page_digest = digests(as_it_comes, document, [""])[""]
     return documents
 
 
@@ -106,7 +106,7 @@ def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> i
         stored = project.document_set.filter(Among("digest", [each.digest for each in some_documents]))
         return dict(stored.values_list("digest", "pk"))
 
-    ids = ids_of(documents)
+    ids = ids_of(documents) if project.document_set.exists() else {}
     fresh = [each for each in documents if each.digest not in ids]
     compress_quickly()
     bulk.insert(fresh)

@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import F, Q
 
 from judging.models.run import Destination
-from judging.models.snapshot import Document
+from judging.models.snapshot import UNCHECKED, Document
 from judging.models.task import Task
 from workbench.accounts.models import Project
 
@@ -18,12 +18,12 @@ class State(models.IntegerChoices):
 class Item(models.Model):
     """A task under its conditions, a destination, and that destination's content. It names no run."""
 
-    project = models.ForeignKey(Project, models.CASCADE, related_name="items", db_index=False)
+    project = models.ForeignKey(Project, models.CASCADE, related_name="items", **UNCHECKED)
     task = models.ForeignKey(Task, models.CASCADE, related_name="items", db_index=False)
     basis = models.PositiveIntegerField()
     destination = models.ForeignKey(Destination, models.CASCADE, related_name="items", db_index=False)
     digest = models.CharField(max_length=32, blank=True)
-    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+", **UNCHECKED)
     # Random. It is the only ID that leaves the server, and the only order that items are shown in.
     key = models.CharField(max_length=16)
 

@@ -1,7 +1,12 @@
+from typing import Any
+
 from django.db import models
 
 from judging.models.permanent import Permanent
 from workbench.accounts.models import Project
+
+# For a link that code derives from checked ones. PostgreSQL would spend a third of a pooling on checking these.
+UNCHECKED: dict[str, Any] = {"db_index": False, "db_constraint": False}
 
 
 class Document(models.Model):
@@ -20,6 +25,8 @@ class Document(models.Model):
     # For an HTML page, the visible text of its main content.
     text = models.TextField(blank=True)
     html = models.TextField(blank=True)
+    # The content digest of the whole page while no fields are chosen, so that pooling need not read the text again.
+    page_digest = models.CharField(max_length=32)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "digest"], name="document_stored_once")]
@@ -54,10 +61,10 @@ class Content(models.Model):
     UNFROZEN = ""  # No snapshot holds the document.
     GONE = "gone"  # Only an earlier snapshot does.
 
-    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="contents", db_index=False)
-    destination = models.ForeignKey("Destination", models.CASCADE, related_name="contents", db_index=False)
+    snapshot = models.ForeignKey(Snapshot, models.CASCADE, related_name="contents", **UNCHECKED)
+    destination = models.ForeignKey("Destination", models.CASCADE, related_name="contents", **UNCHECKED)
     digest = models.CharField(max_length=32, blank=True)
-    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+", db_index=False)
+    document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="+", **UNCHECKED)
     held = models.BooleanField()
 
     class Meta:

@@ -1,0 +1,56 @@
+"""Importing and pooling 100,000 items with their text, and exporting their judgments, by command."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+
+from benchmarks import data
+from benchmarks.figures import Figure
+from benchmarks.stage import DOCUMENTS, ROOT, SLUG, Site, Stage
+
+TASKS = DOCUMENTS // data.DEPTH
+# Label Studio 1.23 on PostgreSQL, on this kind of machine. It is too slow to run beside the product each time.
+PEER_IMPORT, PEER_EXPORT = 52.0, 305.0
+
+
+def measure(stage: Stage) -> Iterator[Figure]:
+    site = stage.site()
+    site.python("manage.py", "migrate")
+    site.python("manage.py", "project", "create", SLUG, "--reviews", "2")
+    files = {
+        "corpus": data.corpus(DOCUMENTS, with_pages=False),
+        "pack": data.pack(TASKS),
+        "run": data.run(TASKS, DOCUMENTS),
+    }
+    for kind, lines in files.items():
+        (site.home / kind).write_text("\n".join(lines))
+    steps = {
+        kind: _run(site, "import", kind, SLUG, str(site.home / kind), *["--name", "base"] * (kind == "run"))[0]
+        for kind in files
+    }
+    steps["pool"] = _run(site, "pool", SLUG, "base", "--depth", str(data.DEPTH))[0]
+    detail = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in steps.items())
+    yield Figure("import and pool, times faster than the peer", PEER_IMPORT / sum(steps.values()), ">=", 5, detail)
+
+    site.load("judgments", data.judgments(TASKS // 10, DOCUMENTS, ["ann", "bob"]))
+    _, least = _run(site, "export", "judgments", SLUG)
+    site.load("judgments", data.judgments(TASKS, DOCUMENTS, ["ann", "bob"]))
+    seconds, memory = _run(site, "export", "judgments", SLUG)
+    yield Figure("export, times faster than the peer", PEER_EXPORT / seconds, ">=", 50, f"{seconds:.1f} s")
+    yield Figure(
+        "export's memory, over that for a tenth", memory / least, "<=", 1.5, f"{memory:.0f} MB, {least:.0f} MB"
+    )
+
+
+def _run(site: Site, *arguments: str) -> tuple[float, float]:
+    """A command's seconds and peak megabytes."""
+    began, quiet = time.perf_counter(), subprocess.DEVNULL
+    command = [sys.executable, "manage.py", *arguments]
+    process = subprocess.Popen(command, env=site.environment, cwd=ROOT, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise RuntimeError(f"{' '.join(arguments)} failed")
+    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
