@@ -5,6 +5,23 @@ class Refused(Exception):
     """The request cannot be carried out, and nothing was stored. The message says why and what to do."""
 
 
+class JsonPath(int):
+    """The line on which a JSON object starts, with the path to a value within it."""
+
+    path: str
+
+    def __new__(cls, line: int, path: str = "") -> "JsonPath":
+        place = super().__new__(cls, line)
+        place.path = path
+        return place
+
+
+def _place(line: int | None) -> str:
+    if isinstance(line, JsonPath) and line.path:
+        return f"at {line.path}" + (f" of the object on line {line}" if line > 1 else "")
+    return f"line {line}" if line else ""
+
+
 class BadFile(Refused):
     """A file is refused whole. `line` counts from 1; whoever opened the file fills in its name."""
 
@@ -13,5 +30,5 @@ class BadFile(Refused):
         self.cause, self.line, self.name = cause, line, name
 
     def __str__(self) -> str:
-        place = ", ".join(part for part in (self.name, self.line and f"line {self.line}") if part)
+        place = ", ".join(part for part in (self.name, _place(self.line)) if part)
         return f"{place}: {self.cause}" if place else self.cause

@@ -1,100 +1,172 @@
-"""A project's data as files."""
+"""A project's data as files: what can be exported, and in which formats."""
 
-from collections.abc import Callable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Any, NamedTuple
 
-from django.db.models import OuterRef, Q, Subquery
-
+from judging.domain import exported_grades, exported_runs
+from judging.domain.exported_grades import in_force
 from judging.domain.packs import current_tasks
-from judging.formats.cells import write_labels
-from judging.formats.tables import write_csv
-from judging.formats.trec import write_qrels
-from judging.models import Judgment, Ruling, Suggestion
-from judging.models.judgment import CODES
+from judging.domain.runs import find_run
+from judging.domain.sheets import sheet_rows
+from judging.formats import opensearch, quepid_csv, rank_eval, ranklib, rre, sheets, trec
+from judging.formats.graded import Graded, flat_ids, numbered
+from judging.formats.writers import TABLES, Rows, write_text
+from judging.models import Run
 from judging.models.task import READER_CONDITIONS
 from workbench.accounts.models import Project
 from workbench.database import one_moment
 from workbench.errors import Refused
 
-PLACE = ("item__task", "item__destination__doc", "item__destination__by_address", "item__destination__anchor")
-PLACE_COLUMNS = ("task", "query", "doc", "url", "anchor")
+
+class Format(NamedTuple):
+    label: str
+    extension: str
+    media_type: str
 
 
-def export(project: Project, what: str, format: str = "csv") -> IO[bytes]:
-    """The whole export in a temporary file, so that memory stays flat and a refusal comes before any output."""
+FORMATS = {
+    "csv": Format("CSV", "csv", "text/csv; charset=utf-8"),
+    "xlsx": Format("Excel", "xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"),
+    "jsonl": Format("JSON Lines", "jsonl", "application/jsonl; charset=utf-8"),
+    "trec": Format("TREC", "txt", "text/plain; charset=utf-8"),
+    "trec-per-query": Format("TREC, per query", "per-query.txt", "text/plain; charset=utf-8"),
+    "quepid": Format("Quepid", "quepid.csv", "text/csv; charset=utf-8"),
+    "rre": Format("RRE", "rre.json", "application/json"),
+    "rank_eval": Format("_rank_eval", "rank_eval.json", "application/json"),
+    "opensearch": Format("OpenSearch", "opensearch.json", "application/json"),
+    "ranklib": Format("RankLib", "ranklib.txt", "text/plain; charset=utf-8"),
+}
+
+
+@dataclass
+class Order:
+    """What was asked for. `name` is a run's, `index` a search server's, and `reviewer` and `limit` shape a sheet."""
+
+    project: Project
+    name: str = ""
+    index: str = ""
+    reviewer: str = ""
+    limit: int | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def run(self) -> Run:
+        if not self.name:
+            raise Refused("Say which run to export, by its name.")
+        return find_run(self.project, self.name)
+
+
+Write = Callable[[IO[bytes], Order], None]
+
+
+def export(project: Project, what: str, format: str = "csv", **options: Any) -> IO[bytes]:
+    """The whole export in a temporary file, so that memory stays flat and a refusal comes before any output.
+
+    `options` are the fields of an `Order`. Give a list as `notes` to learn what was left out.
+    """
     if (what, format) not in EXPORTS:
-        formats = " or ".join(each for kind, each in EXPORTS if kind == what)
-        raise Refused(f"'{format}' is not a format for {what}. Choose {formats}.")
+        raise Refused(f"'{format}' is not a format for {what}. Choose from {', '.join(formats_of(what))}.")
     file = TemporaryFile()  # noqa: SIM115
-    with one_moment():
-        file.writelines(line.encode() for line in EXPORTS[what, format](project))
+    try:
+        with one_moment():
+            EXPORTS[what, format](file, Order(project, **options))
+    except BaseException:
+        file.close()
+        raise
     file.seek(0)
     return file
 
 
-def _places(project: Project) -> Callable[[int, str, bool, str], tuple[str, ...]]:
-    tasks = {task.pk: (task.case_id, task.queries[0]) for task in project.tasks.all()}
-    return lambda task, doc, by_address, anchor: (*tasks[task], *(("", doc) if by_address else (doc, "")), anchor)
+def formats_of(what: str) -> list[str]:
+    return [format for kind, format in EXPORTS if kind == what]
 
 
-def _judgments(project: Project) -> Iterator[str]:
-    said = Q(grade__isnull=False) | Q(risk=True)
-    judgments = Judgment.objects.filter(said, reviewer__project=project, reviewer__set_aside=False, current=True)
-    # Without this column, importing the file would take a grade for old content as one for the new.
-    stale = ("stale",) if judgments.filter(item__current=False).exists() else ()
-    rows = judgments.order_by(*PLACE, "item__current", "reviewer__name").values_list(
-        *PLACE, "grade", "reviewer__name", "risk", "codes", "reason", "item__current"
-    )
-    place = _places(project)
-
-    def cells(row: tuple) -> tuple:
-        *where, grade, reviewer, risk, codes, reason, current = row
-        reason = "; ".join(filter(None, [*map(CODES.get, codes.split()), reason])) if codes else reason
-        return *place(*where), grade, reviewer, risk or None, reason, *(not current or None for _ in stale)
-
-    return write_csv((*PLACE_COLUMNS, "grade", "reviewer", "risk", "reason", *stale), map(cells, rows.iterator(5000)))
+def file_name(project: Project, what: str, format: str) -> str:
+    extension = "qrels" if (what, format) == ("judgments", "trec") else FORMATS[format].extension
+    return f"{project.slug}-{what}.{extension}"
 
 
-def _rulings(project: Project) -> Iterator[str]:
-    last = Ruling.objects.filter(item=OuterRef("item"), grade__isnull=False).order_by("-created_at").values("pk")[:1]
-    rulings = Ruling.objects.filter(editor__project=project, item__current=True, pk=Subquery(last))
-    rows = rulings.order_by(*PLACE).values_list(*PLACE, "grade", "editor__name", "item__flagged", "reason")
-    place = _places(project)
-    cells = ((*place(*row[:4]), *row[4:6], row[6] or None, row[7]) for row in rows.iterator(5000))
-    return write_csv((*PLACE_COLUMNS, "grade", "reviewer", "risk", "reason"), cells)
-
-
-def _suggestions(project: Project) -> Iterator[str]:
-    last = Suggestion.objects.filter(item=OuterRef("item"), model=OuterRef("model")).order_by("-pk").values("pk")[:1]
-    suggestions = Suggestion.objects.filter(item__project=project, item__current=True, pk=Subquery(last))
-    rows = suggestions.order_by(*PLACE, "model").values_list(*PLACE, "grade", "model", "reason")
-    place = _places(project)
-    cells = ((*place(*row[:4]), *row[4:]) for row in rows.iterator(5000))
-    return write_csv((*PLACE_COLUMNS, "grade", "suggested_by_model", "reason"), cells)
-
-
-def _grades_in_force(project: Project) -> Iterator[str]:
-    items = project.items.filter(current=True, grade__isnull=False)
-    place = "destination__doc", "destination__anchor"
-    rows = items.order_by("task", *place).values_list("task__case_id", *place, "grade").iterator(5000)
-    return write_qrels((case_id, f"{doc}#{anchor}" if anchor else doc, grade) for case_id, doc, anchor, grade in rows)
-
-
-def _pack(project: Project) -> Iterator[str]:
-    details = ("acceptance", *READER_CONDITIONS, "critical", "holdout", "volume")
+def _pack(order: Order) -> Rows:
+    tasks, details = current_tasks(order.project), ("acceptance", *READER_CONDITIONS, "critical", "holdout", "volume")
+    excluded = ("excluded_ids",) if any(task.excluded for task in tasks) else ()
     rows = (
-        (task.case_id, query, write_labels(task.groups), *task.values(details).values())
-        for task in current_tasks(project)
+        (
+            task.case_id,
+            query,
+            task.groups,
+            *task.values(details).values(),
+            *(json.dumps(task.excluded) for _ in excluded),
+        )
+        for task in tasks
         for query in task.queries
     )
-    return write_csv(("task", "query", "group", *details), rows)
+    return Rows(("task", "query", "group", *details, *excluded), rows)
 
 
-EXPORTS: dict[tuple[str, str], Callable[[Project], Iterator[str]]] = {
-    ("judgments", "csv"): _judgments,
-    ("judgments", "trec"): _grades_in_force,
-    ("rulings", "csv"): _rulings,
-    ("suggestions", "csv"): _suggestions,
-    ("pack", "csv"): _pack,
+def _sheet(order: Order) -> Rows:
+    return Rows(sheets.COLUMNS, sheet_rows(order.project, " ".join(order.reviewer.split()), order.limit))
+
+
+def _ungraded(order: Order) -> Iterator[Graded]:
+    return (Graded(task.case_id, task.queries, []) for task in current_tasks(order.project))
+
+
+def _per_query(tasks: Iterable[Graded]) -> Iterator[Graded]:
+    taken: set[str] = set()
+    for task in tasks:
+        yield from (Graded(name, [query], task.grades) for name, query in numbered(task.case_id, task.queries, taken))
+
+
+def _qrels(tasks: Iterable[Graded]) -> Iterator[str]:
+    return trec.write_qrels((task.case_id, doc, grade) for task in tasks for doc, grade in flat_ids(task))
+
+
+def _topics(tasks: Iterable[Graded]) -> Iterator[str]:
+    return trec.write_topics((task.case_id, query) for task in tasks for query in task.queries)
+
+
+def _trec_run(order: Order, *, per_query: bool) -> Iterator[str]:
+    return trec.write_run(exported_runs.ids(run := order.run, order.notes, per_query=per_query), str(run))
+
+
+def _table(rows: Callable[[Order], Rows], format: str) -> Write:
+    return lambda file, order: TABLES[format](file, rows(order))
+
+
+def _text(lines: Callable[[Order], Iterable[str]]) -> Write:
+    return lambda file, order: write_text(file, lines(order))
+
+
+_TABLES: dict[str, Callable[[Order], Rows]] = {
+    "judgments": lambda order: exported_grades.judgments(order.project),
+    "rulings": lambda order: exported_grades.rulings(order.project),
+    "unsure": lambda order: exported_grades.unsure(order.project),
+    "suggestions": lambda order: exported_grades.suggestions(order.project),
+    "pack": _pack,
+    "run": lambda order: exported_runs.hits(order.run, order.notes),
+}
+_TEXTS: dict[tuple[str, str], Callable[[Order], Iterable[str]]] = {
+    ("judgments", "trec"): lambda order: _qrels(in_force(order.project)),
+    ("judgments", "trec-per-query"): lambda order: _qrels(_per_query(in_force(order.project))),
+    ("judgments", "quepid"): lambda order: quepid_csv.write_ratings(in_force(order.project)),
+    ("judgments", "rre"): lambda order: rre.write(in_force(order.project), order.index or order.project.slug),
+    ("judgments", "rank_eval"): lambda order: rank_eval.write(
+        in_force(order.project), order.index or order.project.slug
+    ),
+    ("judgments", "opensearch"): lambda order: opensearch.write_judgments(in_force(order.project), order.project.slug),
+    ("judgments", "ranklib"): lambda order: ranklib.write(lambda: in_force(order.project)),
+    ("pack", "trec"): lambda order: _topics(_ungraded(order)),
+    ("pack", "trec-per-query"): lambda order: _topics(_per_query(_ungraded(order))),
+    ("pack", "opensearch"): lambda order: opensearch.write_queries(_ungraded(order), order.project.slug),
+    ("run", "trec"): partial(_trec_run, per_query=False),
+    ("run", "trec-per-query"): partial(_trec_run, per_query=True),
+}
+EXPORTS: dict[tuple[str, str], Write] = {
+    **{(what, format): _table(rows, format) for what, rows in _TABLES.items() for format in TABLES},
+    **{("sheet", format): _table(_sheet, format) for format in ("csv", "xlsx")},
+    **{key: _text(lines) for key, lines in _TEXTS.items()},
 }

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from judging.domain import items
+from judging.domain import items, sheets, unmatched
 from judging.domain.destinations import Resolver
 from judging.domain.grade_values import read_grades
 from judging.domain.grading import LONGEST_REASON, says_the_same
@@ -22,6 +22,8 @@ from workbench.database import refresh_statistics
 from workbench.errors import BadFile, Refused
 from workbench.rows import plain
 from workbench.wording import count, some
+
+NO_REASON = "Imported with no reason given."
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +57,14 @@ def import_grades(
         if outdated := sum(record.stale for record in records):
             notes.append(f"Left out {count(outdated, 'row')} marked stale, as graded on other content or conditions.")
             records = [record for record in records if not record.stale]
+        records = sheets.placed(project, records, notes)
         grades = read_grades(records, mapping, project.rubric)
         tasks = _tasks(source, records, notes)
         resolver = Resolver(project, find_snapshot(project, snapshot or "latest"))
         given = [
             (task, Row(record, grade, model or record.model or record.reviewer or reviewer or IMPORTED))
             for task, record, grade in zip(tasks, records, grades, strict=True)
-            if grade is not None or (record.risk and not suggested)
+            if grade is not None or (not suggested and (record.risk or (record.unsure and not final)))
         ]
         by_task = _last_rows(resolver, given, notes, one_voice=final)
         names = {} if suggested else reviewers_named(project, (row.name for _, row in given))
@@ -77,7 +80,10 @@ def import_grades(
             ledger = Ledger(items.items_of(of_batch))
             found = {item.pair: item for item in ledger.items.values() if items.identity(item) in chosen}
             store.begin(batch if suggested else [])
-            results.update(add(ledger, found[pair], row) for task in batch for (pair, _), row in by_task[task].items())
+            shown = {item.key: item for item in ledger.items.values()} if records[0].sheet_key else {}
+            for (pair, _), row in (each for task in batch for each in by_task[task].items()):
+                result = add(ledger, shown.get(row.record.sheet_key) or found[pair], row)
+                results["unsure" if row.record.unsure and not final and result == "new" else result] += 1
             ledger.save()
             bulk.insert(store.suggestions)
         # A model's grade leaves an item as unjudged as a blank does.
@@ -85,7 +91,7 @@ def import_grades(
         asked = [(task, record) for task, record, grade in rows if record.to_judge and (grade is None or suggested)]
         queued = _queue(source, resolver, asked)
         items.synchronise(project, dict.fromkeys([*by_task, *(task for task, _ in asked)]))
-        if results["new"] or results["superseding"]:
+        if changed := results.total() > results["known"]:
             bump_revision(project)
         if results["new"] >= bulk.ANALYZE_FROM:
             refresh_statistics(Item)
@@ -93,13 +99,15 @@ def import_grades(
     noun = "model suggestion" if suggested else "ruling" if final else "judgment"
     stored = count(results["new"] + results["superseding"], noun)
     summary = f"Stored {stored}, superseding {count(results['superseding'], 'earlier grade')}."
+    if results["unsure"]:
+        summary += f" Marked “can't tell”: {results['unsure']:,}."
     if results["known"]:
         summary += f" Already there: {results['known']:,}."
     if queued:
         summary += f" Put in the queue: {count(queued, 'result')}."
     if blank := len(records) - len(given):
         notes.append(f"Left unjudged: {count(blank, 'row')} with no grade.")
-    return Outcome(summary, notes, changed=bool(results["new"] or results["superseding"] or queued))
+    return Outcome(summary, notes, changed=changed or bool(queued))
 
 
 def _queue(source: Import, resolver: Resolver, rows: list[tuple[Task, JudgmentRecord]]) -> int:
@@ -166,15 +174,17 @@ def _last_rows(
             raise BadFile(f"the reason has more than {LONGEST_REASON:,} characters", row.record.line)
         if hit not in places:
             places[hit] = resolver.place(hit, row.record.line)
-    if resolver.snapshot and (lacking := sorted(resolver.lacking(places.values()))):
-        notes.append(
-            f"Snapshot '{resolver.snapshot.name}' lacks {count(len(lacking), 'graded document')}: {some(lacking)}."
-        )
+    notes += unmatched.among_grades(resolver, places.values())
     ids = resolver.destinations(places)
     by_task: dict[Task, dict[tuple[Pair, str], Row]] = defaultdict(dict)
+    repeats = 0
     for hit, (task, row) in zip(hits, given, strict=True):
-        by_task[task][(task.pk, ids[hit]), "" if one_voice else row.name.casefold()] = row
-    if repeats := len(given) - sum(map(len, by_task.values())):
+        key = (task.pk, ids[hit]), row.record.sheet_key + ("" if one_voice else row.name.casefold())
+        # A grade that a file gives once may come under each of its task's queries.
+        if earlier := by_task[task].get(key):
+            repeats += earlier.record.line is not row.record.line or earlier.record.query == row.record.query
+        by_task[task][key] = row
+    if repeats:
         notes.append(f"The file grades a result again in {count(repeats, 'row')}. The last row was kept each time.")
     return by_task
 
@@ -196,14 +206,17 @@ class _Store:
         reviewer, record = self.reviewers[row.name], row.record
         judgment = plain(Judgment)(reviewer_id=reviewer.pk, source_id=self.source.pk, grade=row.grade)
         judgment.reviewer, judgment.risk, judgment.reason = reviewer, bool(record.risk), record.reason or ""
+        if record.unsure:
+            judgment.unsure, judgment.reason = True, record.reason or NO_REASON
         if earlier := ledger.current(item, reviewer.pk):
+            same_answer = (row.grade, record.unsure) == (earlier.grade, earlier.unsure)
             # A file that cannot speak of flags or reasons takes none back.
             if record.risk is None and any(flag is earlier for flag in ledger.flags(item)):
                 judgment.risk, judgment.reason = True, earlier.full_reason
-            elif record.reason is None and row.grade == earlier.grade and record.risk in (None, earlier.risk):
+            elif record.reason is None and same_answer and record.risk in (None, earlier.risk):
                 return "known"
-            if row.grade is None:
-                judgment.grade = earlier.grade
+            if row.grade is None and not record.unsure:
+                judgment.grade, judgment.unsure = earlier.grade, earlier.unsure
             if says_the_same(judgment, earlier):
                 return "known"
         mine = [each for each in ledger.judgments.get(item.pair, ()) if each.reviewer_id == reviewer.pk]

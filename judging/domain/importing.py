@@ -9,11 +9,9 @@ from typing import Any, BinaryIO
 from django.db import transaction
 
 from judging.domain import freezing, shaping
-from judging.domain.imported_grades import import_grades
+from judging.domain.bringing import bring_grades, bring_pack, bring_run
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
-from judging.domain.packs import change_pack
-from judging.domain.runs import add_run
 from judging.domain.withdrawing import note_made
 from judging.formats import readers
 from judging.formats.records import DocumentRecord
@@ -113,12 +111,13 @@ def _parse(project: Project, kind: str, source: Source, format: str, options: di
         return _corpus(project, source, readers.read_corpus(source, format), report, **options)
     if kind == "pack":
         tasks = readers.read_pack(source, format)
-        return lambda imported: change_pack(project, tasks, by=imported.by, **options)
+        return lambda imported: bring_pack(imported, tasks, **options)
     if kind == "run":
-        lists = readers.read_run(source, format)
-        return lambda imported: add_run(project, lists, by=imported.by, **options)
-    rows = readers.read_judgments(source, format)
-    return lambda imported: import_grades(imported, rows, **options)
+        ranked, options = readers.read_ranked(source, format), dict(options)
+        lists = ranked.run(options.pop("pick", ""), options.get("name", ""))
+        return lambda imported: bring_run(imported, ranked, lists, **options)
+    graded = readers.read_graded(source, format)
+    return lambda imported: bring_grades(imported, graded, **options)
 
 
 def _corpus(

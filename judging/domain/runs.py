@@ -5,7 +5,9 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from judging.domain import unmatched
 from judging.domain.destinations import Resolver
+from judging.domain.exclusions import without_excluded
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.packs import change_pack, current_tasks
@@ -77,7 +79,8 @@ def add_run(
         resolver = Resolver(project, find_snapshot(project, snapshot))
         notes = [] if project.packs.exists() else _make_pack(project, records, by)
         mend = "Retry what failed." if observed else IF_THEY_WERE_EMPTY
-        replies = _replies(current_tasks(project), records, missing_is_empty, notes, mend)
+        pack = current_tasks(project)
+        replies = without_excluded(pack, _replies(pack, records, missing_is_empty, notes, mend), notes)
         places = resolver.locator.places(reply.record for reply in replies)
         notes += _against_snapshot(resolver, places)
         run = project.runs.create(
@@ -145,7 +148,7 @@ def _replies(
 
 def _against_snapshot(resolver: Resolver, places: dict[Hit, Place]) -> list[str]:
     if not (snapshot := resolver.snapshot):
-        return []
+        return unmatched.among_results(resolver.project, places.values())
 
     def examples(urls: bool) -> Iterable[str]:
         return snapshot.entries.values_list("document__url" if urls else "doc", flat=True)[:3]

@@ -76,7 +76,7 @@ def read_rank(cell: str, line: int) -> int:
 
 def read_labels(cell: str, line: int) -> list[str]:
     """Group labels, from `a; b`, `a|b` or a JSON list."""
-    listed = _json_in(cell, "[", line)
+    listed = json_in(cell, "[", line)
     parts = re.split(r"[;|]", cell) if listed is None else [plain_text(part, line) for part in listed]
     labels = [label for part in parts if (label := " ".join(unicodedata.normalize("NFC", part).split()))]
     for label in labels:
@@ -91,7 +91,7 @@ def write_labels(labels: list[str]) -> str:
 
 def read_filters(cell: str, line: int) -> str:
     """Free text as it stands, and a JSON object in one spelling, so that equal filters make equal requests."""
-    filters = _json_in(cell, "{", line)
+    filters = json_in(cell, "{", line)
     if filters is None:
         return cell
     return json_text(filters, line) if filters else ""
@@ -121,7 +121,7 @@ def plain_text(value: Any, line: int, joint: str = ", ") -> str:
     return "" if value is None or value == {} else json_text(value, line)
 
 
-def _json_in(cell: str, bracket: str, line: int) -> Any:
+def json_in(cell: str, bracket: str, line: int) -> Any:
     try:
         return JSON.decode(cell) if cell.startswith(bracket) else None
     except ValueError:

@@ -117,7 +117,7 @@ PACK = Layout(
     {
         "query": f"{_QUERY} queries text keyword keywords",
         "task": f"{_TASK} id",
-        "acceptance": "acceptance_condition acceptance_criteria information_need",
+        "acceptance": "acceptance_condition acceptance_criteria information_need reference_answer",
         "version": "product_version",
         "role": "permissions reader_role",
         "locale": "language lang",
@@ -126,6 +126,7 @@ PACK = Layout(
         "critical": "is_critical",
         "holdout": "is_holdout held_out",
         "volume": "traffic frequency count searches",
+        "excluded_ids": "",
     },
     required=(("query",),),
 )
@@ -146,6 +147,8 @@ JUDGMENTS = Layout(
         "stale": "",
         "suggested_by_model": "",
         "to_judge": "",
+        "unsure": "cant_tell unrateable",
+        "sheet_key": "",
     },
     required=(("task", "query"), ("doc", "url"), ("grade",)),
 )

@@ -60,7 +60,7 @@ def _add_late_key(layout: Layout, keys: dict[str, str], name: str, line: int) ->
 
 def _cell(column: str, value: Any, line: int) -> str:
     if isinstance(value, list | dict):
-        if column == "filters" or (column == "group" and isinstance(value, list)):
+        if column == "filters" or (column in ("group", "excluded_ids") and isinstance(value, list)):
             return json_text(value, line) if value else ""
         if column not in _PROSE or isinstance(value, dict):
             shape = "a list" if isinstance(value, list) else "an object"

@@ -28,19 +28,37 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
             stale=read_mark("stale", cells["stale"], line) if get("stale") else False,
             model=clean_query(get("suggested_by_model", "")),
             to_judge=read_mark("to_judge", cells["to_judge"], line) if get("to_judge") else False,
+            unsure=read_mark("unsure", cells["unsure"], line) if get("unsure") else False,
+            sheet_key=str(get("sheet_key", "")),
         )
+        if record.unsure and record.grade:
+            raise BadFile("the row has both a grade and the mark for “can't tell”. Remove one.", line)
+        if "sheet_key" in cells and not record.sheet_key:
+            raise BadFile("the row has no sheet_key. Take it from the sheet as it was sent, or remove the row.", line)
         if not record.case_id and not record.query:
             raise BadFile("the row names no task or query. Repeat it on each of its rows.", line)
-        if (record.grade or by_rater or record.risk or record.to_judge) and not record.doc and not record.url:
-            given = "a grade" if record.grade or by_rater else "a risk flag" if record.risk else "a to_judge mark"
+        if (record.grade or by_rater or record.risk or record.to_judge or record.unsure) and not (
+            record.doc or record.url
+        ):
+            given = (
+                "a grade"
+                if record.grade or by_rater
+                else "a risk flag"
+                if record.risk
+                else "a to_judge mark"
+                if record.to_judge
+                else "a “can't tell” mark"
+            )
             raise BadFile(f"the row has {given} but no doc or url. Add it, or remove the row.", line)
-        if record.grade or record.risk or not by_rater:
+        if record.grade or record.risk or record.unsure or not by_rater:
             records.append(record)
         for rater, grade in by_rater.items():
             limits.check_length("reviewer", rater, line)
             limits.check_length("grade", grade, line)
             # Nothing says whose a row's flag or reason is, so they go under no rater's name.
-            records.append(replace(record, reviewer=clean_query(rater), grade=str(grade), risk=None, reason=None))
+            records.append(
+                replace(record, reviewer=clean_query(rater), grade=str(grade), risk=None, reason=None, unsure=False)
+            )
     for column in {"risk", "reason"} - table.columns:
         for record in records:
             setattr(record, column, None)

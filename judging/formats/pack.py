@@ -1,10 +1,10 @@
 """A table of queries, gathered into tasks."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from judging.formats.cells import quote, read_filters, read_labels, read_mark, read_volume
+from judging.formats.cells import json_in, plain_text, quote, read_filters, read_labels, read_mark, read_volume
 from judging.formats.records import TaskRecord, clean_query
 from judging.formats.source import Source
 from judging.formats.tables import Table
@@ -15,6 +15,7 @@ _CONDITIONS = ("version", "role", "locale", "filters")
 _BLANKS: dict[str, type] = {
     **dict.fromkeys(("acceptance", *_CONDITIONS), str),
     "group": list,
+    "excluded_ids": list,
     "critical": bool,
     "holdout": bool,
     "volume": float,
@@ -61,6 +62,11 @@ def _value(column: str, cell: str, line: int, table: Table) -> Any:
     match column:
         case "group":
             return read_labels(cell, line)
+        case "excluded_ids":
+            if (listed := json_in(cell, "[", line)) is None:
+                cause = f'the excluded IDs are {quote(cell)}. Write a JSON list such as ["a"], or rename the column.'
+                raise BadFile(cause, line)
+            return excluded_ids(str(plain_text(each, line)) for each in listed)
         case "filters":
             return str(read_filters(cell, line))
         case "critical" | "holdout":
@@ -68,6 +74,11 @@ def _value(column: str, cell: str, line: int, table: Table) -> Any:
         case "volume":
             return read_volume(cell, line, decimal_comma=table.decimal_comma)
     return str(cell)
+
+
+def excluded_ids(ids: Iterable[str]) -> list[str]:
+    """BRIGHT writes N/A for none."""
+    return sorted(set(ids) - {"", "N/A"})
 
 
 def _merge(task: _Task, details: dict[str, _Detail]) -> None:
@@ -92,7 +103,8 @@ def _record(task: _Task, columns: set[str]) -> TaskRecord:
             f"{_name(task)} is both critical (line {critical}) and holdout (line {holdout}). Remove one mark.",
             max(critical, holdout),
         )
-    return TaskRecord(task.line, task.case_id, list(task.queries), groups=values.pop("group", None), **values)
+    groups, excluded = values.pop("group", None), values.pop("excluded_ids", None)
+    return TaskRecord(task.line, task.case_id, list(task.queries), groups=groups, excluded=excluded, **values)
 
 
 def _name(task: _Task) -> str:

@@ -2,7 +2,7 @@
 
 import re
 
-from judging.formats.columns import JUDGMENTS, RATER, RUN
+from judging.formats.columns import JUDGMENTS, RATER, RUN, listing
 from judging.formats.grids import top_of
 from judging.formats.source import Source
 
@@ -13,6 +13,15 @@ _NOT_A_NAME = re.compile(
     r"|sum|mean|average|avg|median|min|max|final|consensus|majority|agree(?:ment)?|diff(?:erence)?|unnamed)\b|^\W*$",
     re.IGNORECASE,
 )
+
+
+def find(source: Source) -> None:
+    """Add such columns to the source's mapping, unless that already says where the grades are."""
+    if {"grade", RATER}.isdisjoint(source.columns.values()):
+        columns = {name: RATER for name in found(source) if name not in source.columns}
+        if columns:
+            source.columns = source.columns | columns
+            source.notes.append(f"Read as one rater's grades each: {listing(columns)}.")
 
 
 def found(source: Source) -> dict[str, str]:

@@ -41,6 +41,7 @@ class TaskRecord:
     critical: bool | None = None
     holdout: bool | None = None
     volume: float | None = None
+    excluded: list[str] | None = None
 
 
 class Hit(NamedTuple):
@@ -84,3 +85,5 @@ class JudgmentRecord:
     stale: bool = False  # An export marks the grades that were given on other content or conditions.
     model: str = ""  # An export names the model whose suggestion this is.
     to_judge: bool = False  # A gate marks the results that it wants judged.
+    unsure: bool = False  # The reviewer could not tell.
+    sheet_key: str = ""  # A judging sheet names the very item that its row showed.

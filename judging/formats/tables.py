@@ -16,7 +16,7 @@ from workbench.errors import BadFile
 HEADER_WITHIN = 50
 CODE_FENCE = re.compile(r"```\w*")
 # A spreadsheet would run such a cell. Text that already has the apostrophe gets another, so nothing is lost.
-_FORMULA = re.compile(r"'*[=+\-@\t\r\n]")
+FORMULA = re.compile(r"'*[=+\-@\t\r\n]")
 
 # The line, the native columns' cells, and the other columns' cells where the layout keeps them.
 Row = tuple[int, dict[str, str], dict[str, str]]
@@ -48,7 +48,7 @@ def _written(value: object) -> str:
     text = "" if value is None else str(value)
     if isinstance(value, float):
         text = f"{text}0" if AMBIGUOUS_NUMBER.fullmatch(text) else text.removesuffix(".0")
-    return f"'{text}" if _FORMULA.match(text) and not isinstance(value, int | float) else text
+    return f"'{text}" if FORMULA.match(text) and not isinstance(value, int | float) else text
 
 
 def read_cell(cell: str) -> str:
@@ -56,7 +56,7 @@ def read_cell(cell: str) -> str:
     if "'" not in cell:
         return cell if type(cell) is Number else cell.strip()
     cell = cell.lstrip()
-    return (cell[1:] if cell[0] == "'" and _FORMULA.match(cell) else cell).strip()
+    return (cell[1:] if cell[0] == "'" and FORMULA.match(cell) else cell).strip()
 
 
 def find_header(rows: Sequence[Sequence[str]], layout: Layout) -> int | None:

@@ -24,6 +24,7 @@ BEIR_COLUMNS = ("query", "doc", "grade")
 BEIR_HEADER = [b"query-id", b"corpus-id", b"score"]
 NUMBER = re.compile(rb"[-+]?((\d+\.?\d*|\.\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.IGNORECASE)
 ITERATION = re.compile(rb"q?\d+(\.\d+)?", re.IGNORECASE)
+REPEAT = re.compile(r"~repeat~\d+$")  # trec_eval refuses a document that is twice in a list.
 TO_SPACES = bytes.maketrans(b"\t\v\f", b"   ")
 
 
@@ -45,7 +46,8 @@ def read_run(source: Source) -> list[ListRecord]:
     import polars as pl
 
     lists = run_table(source).group_by("query", maintain_order=True).agg(pl.col("line").min(), "doc")
-    return [ListRecord(line, "", query, list(map(Hit, docs))) for query, line, docs in lists.iter_rows()]
+    hit = (lambda doc: Hit(REPEAT.sub("", doc))) if b"~repeat~" in source.utf8 else Hit
+    return [ListRecord(line, "", query, list(map(hit, docs))) for query, line, docs in lists.iter_rows()]
 
 
 def read_qrels(source: Source) -> list[JudgmentRecord]:
@@ -56,12 +58,37 @@ def read_qrels(source: Source) -> list[JudgmentRecord]:
 def write_qrels(rows: Iterable[tuple[str, str, int]]) -> Iterator[str]:
     """Lines of qrels. It streams, so an ID that cannot be written is refused only when its row is reached."""
     for case_id, doc, grade in rows:
-        for kind, name in (("task", case_id), ("document", doc)):
-            if name.split() != [name]:
-                raise Refused(f"TREC qrels cannot hold the {kind} ID {name!r}: they split at white space. Use CSV.")
-        if case_id.startswith("#"):
-            raise Refused(f"TREC qrels cannot hold the task ID {case_id!r}: its line would be a comment. Use CSV.")
-        yield f"{case_id} 0 {doc} {grade}\n"
+        yield f"{_task_id(case_id)} 0 {_id('document', doc)} {grade}\n"
+
+
+def write_run(lists: Iterable[tuple[str, list[str]]], tag: str) -> Iterator[str]:
+    """The scores fall strictly, so that every tool keeps the order."""
+    tag = "_".join(tag.split())
+    for case_id, docs in lists:
+        seen: set[str] = set()
+        for rank, doc in enumerate(docs, 1):
+            name = f"{doc}~repeat~{rank}" if doc in seen or REPEAT.search(doc) else doc
+            seen.add(doc)
+            yield f"{_task_id(case_id)} Q0 {_id('document', name)} {rank} {len(docs) - rank + 1} {tag}\n"
+
+
+def write_topics(topics: Iterable[tuple[str, str]]) -> Iterator[str]:
+    for case_id, query in topics:
+        if case_id.strip('"') != case_id:
+            raise Refused(f"TREC topics cannot hold the task ID {case_id!r}: its quotes would be lost. Use CSV.")
+        yield f"{_task_id(case_id)}\t{query}\n"
+
+
+def _task_id(case_id: str) -> str:
+    if case_id.startswith("#"):
+        raise Refused(f"TREC files cannot hold the task ID {case_id!r}: its line would be a comment. Use CSV.")
+    return _id("task", case_id)
+
+
+def _id(kind: str, name: str) -> str:
+    if name.split() != [name]:
+        raise Refused(f"TREC files cannot hold the {kind} ID {name!r}: they split at white space. Use CSV.")
+    return name
 
 
 def run_table(source: Source) -> "pl.DataFrame":

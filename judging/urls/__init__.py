@@ -1,6 +1,20 @@
 from django.urls import include, path
 
-from judging.views import data, disputes, grid, history, home, item, judge, progress, rankers, settings, tasks, uploads
+from judging.views import (
+    data,
+    disputes,
+    downloads,
+    grid,
+    history,
+    home,
+    item,
+    judge,
+    progress,
+    rankers,
+    settings,
+    tasks,
+    uploads,
+)
 
 urlpatterns = [
     path("", home.home, name="project"),
@@ -31,7 +45,8 @@ urlpatterns = [
     path("data/import/", uploads.upload, name="upload-any"),
     path("data/uploads/<int:upload_id>/", uploads.preview, name="preview"),
     path("data/import/<slug:kind>/", uploads.upload, name="upload"),
-    path("data/export/<slug:what>.<slug:format>", data.download, name="export"),
+    path("data/export/", downloads.downloads, name="downloads"),
+    path("data/export/<slug:what>.<slug:format>", downloads.download, name="export"),
     path("rankers/", rankers.rankers, name="rankers"),
     path("rankers/new/<slug:engine>/", rankers.edit, name="new-ranker"),
     path("rankers/<int:ranker_id>/", rankers.edit, name="ranker"),

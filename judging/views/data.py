@@ -4,19 +4,15 @@ from typing import Any
 
 from django import forms
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.http.response import HttpResponseBase
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from judging.domain import exporting, pooling
-from judging.domain.queue import expose_all
-from judging.domain.reviewers import reviewer_of
+from judging.domain import pooling
 from judging.domain.runs import listed_runs
 from judging.domain.status import blank_cards
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
-from workbench.errors import Refused
 from workbench.forms import refusals_on
 from workbench.wording import count
 
@@ -62,20 +58,3 @@ def toggle_pool(request: HttpRequest, member: Member, pool_id: int) -> HttpRespo
     pooling.set_open(pool, "open" in request.POST)
     messages.success(request, "The pool is open again." if pool.is_open else "The pool is closed. Its grades stay.")
     return redirect("data", member.project.slug)
-
-
-@needs(Role.LEAD)
-def download(request: HttpRequest, member: Member, what: str, format: str) -> HttpResponseBase:
-    project = member.project
-    if (what, format) not in exporting.EXPORTS:
-        raise Http404
-    try:
-        file = exporting.export(project, what, format)
-    except Refused as error:
-        messages.error(request, str(error))
-        return redirect("data", project.slug)
-    if what in ("judgments", "suggestions"):
-        expose_all(reviewer_of(member), suggestions=what == "suggestions")
-    name, content_type = ("qrels", "text/plain") if format == "trec" else ("csv", "text/csv")
-    filename = f"{project.slug}-{what}.{name}"
-    return FileResponse(file, as_attachment=True, filename=filename, content_type=f"{content_type}; charset=utf-8")

@@ -10,18 +10,17 @@ from judging.domain.packs import Grades, GradesAtStake
 from judging.domain.previewing import perform
 from judging.formats.columns import names
 from judging.formats.readers import FORMATS
+from judging.formats.unzipping import in_beir
 from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
 from workbench.bar import terminal_bar
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused
 
-# Where a BEIR data set keeps each kind of file.
-IN_FOLDER = {"corpus": "corpus.jsonl", "pack": "queries.jsonl", "judgments": "qrels/test.tsv"}
 OPTIONS = {
     "corpus": ("name", "selector", "base_url"),
     "pack": ("grades", "replace"),
-    "run": ("name", "snapshot", "missing_is_empty"),
+    "run": ("name", "snapshot", "missing_is_empty", "pick"),
     "judgments": ("reviewer", "model", "final", "mapping", "snapshot"),
 }
 
@@ -35,7 +34,7 @@ class Command(WorkbenchCommand):
         def kind(name: str, help: str) -> ArgumentParser:
             parser = kinds.add_parser(name, help=help, description=help)
             parser.add_argument("slug")
-            parser.add_argument("file", help="gzipped or not; - reads standard input")
+            parser.add_argument("file", help="gzipped, zipped or neither; - reads standard input")
             parser.add_argument("--dry-run", action="store_true", help="say what it would do, and store nothing")
             if name in FORMATS:
                 parser.add_argument("--format", default="", choices=FORMATS[name], help="default: found by content")
@@ -66,6 +65,7 @@ class Command(WorkbenchCommand):
         run.add_argument("--name", required=True, help="using a name again makes a new version")
         run.add_argument("--snapshot", default="", help="its name, or latest; needed when there are several")
         run.add_argument("--missing-is-empty", action="store_true", help="queries not in the file had no results")
+        run.add_argument("--pick", default="", metavar="NAME", help="which results, if the file holds several sets")
 
         judgments = kind("judgments", "store grades given elsewhere")
         judgments.add_argument("--reviewer", default="", help="for rows that name none (default: imported)")
@@ -85,8 +85,9 @@ class Command(WorkbenchCommand):
 
     def imported(self, *, kind: str, slug: str, file: str, **options: Any) -> Outcome:
         project, path = find_project(slug), Path(file)
-        if kind in IN_FOLDER and (path / IN_FOLDER[kind]).is_file():
-            path /= IN_FOLDER[kind]
+        if path.is_dir():
+            within = [*path.glob("*.jsonl"), *path.glob("qrels/*.tsv")]
+            path /= in_beir([each.relative_to(path).as_posix() for each in within], kind)
         chosen = {name: options[name] for name in OPTIONS.get(kind, ())}
         columns = _columns(options.get("column", []))
         if not path.is_dir():
