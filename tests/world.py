@@ -6,6 +6,9 @@ from dataclasses import dataclass
 
 from evaluation.domain.deciding import Intent, sign
 from evaluation.domain.tuning import begin_trial
+from evaluation.domain.webhooks import address
+from evaluation.models import Event
+from evaluation.reporting.exports import FORMATS
 from judging.domain import disputes, drafts
 from judging.domain.capturing import capture
 from judging.domain.exporting import EXPORTS
@@ -89,6 +92,8 @@ def build(lists=LISTS):
     source = project.sources.create(name="docs", kind="crawl", settings=SOURCES["crawl"].checked({"url": SITE}))
     upload = drafts.begin(project, "sheet.csv", io.BytesIO(b"query,doc,grade\nexport data,a,7"))
     drafts.attempt(upload, commit=False, by="the-lead")()
+    webhook = project.webhooks.create(url=SITE, events=Event.values, secret="whsec_c2VjcmV0", by="the-lead")
+    delivery = address(webhook, Event.POOL_JUDGED, {"runs": RUNS}, due_at=None)
     token = invite(project, "newcomer", Role.REVIEWER).split("/")[-2]
 
     samples = {
@@ -111,6 +116,9 @@ def build(lists=LISTS):
         "source_id": [source.pk],
         "source_kind": list(SOURCES),
         "upload_id": [upload.pk],
+        "webhook_id": [webhook.pk],
+        "delivery_id": [delivery.pk],
+        "report_format": list(FORMATS),
         "token": [token],
         "kind": list(TITLES),
         "what": sorted({what for what, _ in EXPORTS}),

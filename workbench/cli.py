@@ -11,9 +11,11 @@ from workbench.errors import Refused
 COMMANDS = (
     "serve",
     "worker",
+    "notify",
     "demo",
     "project",
     "user",
+    "token",
     "import",
     "freeze",
     "withdraw",

@@ -73,7 +73,15 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 # Every worker calls these every few seconds.
-CHORES = ["workbench.jobs.uploads.tidy", "judging.domain.capturing.start_due"]
+CHORES = ["workbench.jobs.uploads.tidy", "judging.domain.capturing.start_due", "evaluation.domain.webhooks.attend"]
+# Each has `operations`. They are imported at the first API call, and the reference lists them in this order.
+API_MODULES = [
+    "workbench.api.projects",
+    *(f"judging.api.{name}" for name in ("imports", "snapshots", "tasks", "runs")),
+    "workbench.api.jobs",
+    *(f"judging.api.{name}" for name in ("pools", "grading", "rulings")),
+    *(f"evaluation.api.{name}" for name in ("policy", "reports", "decisions")),
+]
 ROOT_URLCONF = "workbench.urls"
 TEMPLATES = [
     {

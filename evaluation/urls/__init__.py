@@ -15,6 +15,7 @@ project: list[URLPattern | URLResolver] = [
     path("policy/", policy.policy, name="policy"),
     path("", include("evaluation.urls.decisions")),
     path("", include("evaluation.urls.overviews")),
+    path("", include("evaluation.urls.webhooks")),
 ]
 urlpatterns = [
     path("p/<slug:slug>/", include(project)),

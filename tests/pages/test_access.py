@@ -1,8 +1,10 @@
+from itertools import product
+
 import pytest
 from django.test import Client
 
 from tests.projects import person
-from tests.routes import routes
+from tests.routes import operations, routes, with_token
 from workbench.accounts.models import Role
 from workbench.accounts.projects import create_project
 
@@ -16,6 +18,12 @@ FOR_EDITORS = {
     *("progress", "agreement"),
 }
 
+CALLS_FOR_REVIEWERS = {"get_project", "count_left", "next_cards", "bring_back", "list_judgments", "judge"}
+CALLS_FOR_EDITORS = {
+    *("get_status", "list_tasks", "get_task", "save_tasks", "retire_task", "list_packs"),
+    *("list_items", "get_item", "list_rulings", "rule", "ask_for_review"),
+}
+
 
 def test_every_route_states_who_may_open_it_and_any_other_is_for_leads():
     def named(access):
@@ -23,7 +31,7 @@ def test_every_route_states_who_may_open_it_and_any_other_is_for_leads():
 
     assert named(None) == set()
     assert named("public") == OPEN_TO_ALL
-    assert named("signed in") == {"projects", "new-project", "password"}
+    assert named("signed in") == {"projects", "new-project", "password", "tokens", "api-docs"}
     assert (named(Role.REVIEWER), named(Role.EDITOR)) == (FOR_REVIEWERS, FOR_EDITORS)
 
 
@@ -69,3 +77,43 @@ def test_private_pages_are_not_cached_and_load_nothing_remote(world, signed_in):
     response = signed_in(world.people["reviewer"]).get("/p/world/judge/")
     assert "no-store" in response["Cache-Control"]
     assert "default-src 'self'" in response["Content-Security-Policy"]
+
+
+def test_every_operation_states_its_role_and_any_other_is_for_leads():
+    def named(role):
+        return {operation.name for operation in operations() if operation.role == role}
+
+    assert named(None) == {"list_projects", "start_project"}
+    assert (named(Role.REVIEWER), named(Role.EDITOR)) == (CALLS_FOR_REVIEWERS, CALLS_FOR_EDITORS)
+
+
+def test_each_operation_turns_away_those_it_is_not_for(world, signed_in):
+    outsider = with_token(person(create_project("elsewhere"), "outsider", Role.LEAD).member.user)
+    members = {role: with_token(world.people[role.label].member.user) for role in Role}
+    tokenless = [Client(), signed_in(world.people["lead"]), Client(headers={"Authorization": "Bearer jwb_unknown"})]
+    for operation in operations():
+        call = operation.method, operation.urls(world.samples)[0]
+        assert {client.generic(*call).status_code for client in tokenless} == {401}, call
+        if operation.role:
+            assert outsider.generic(*call).status_code == 404, call
+            for role, client in members.items():
+                status = client.generic(*call).status_code
+                assert (status == 403) == (role < operation.role) and status not in (401, 404, 500), (call, role)
+
+
+def test_a_token_cannot_reach_another_projects_rows_through_its_own(world):
+    outsider = with_token(person(create_project("elsewhere"), "outsider", Role.LEAD).member.user)
+    bodies = {"change_pool": '{"is_open": false}', "decide": '{"choice": "hold", "reason": "Mine."}'}
+    for operation in operations():
+        if any(name.endswith(("_id", "key")) for name in operation.arguments):
+            url, body = operation.urls(world.samples | {"slug": ["elsewhere"]})[0], bodies.get(operation.name, "")
+            assert outsider.generic(operation.method, url, body, "application/json").status_code == 404, url
+
+
+def test_odd_values_in_a_query_never_crash_an_operation(world):
+    lead = with_token(world.people["lead"].member.user)
+    for operation in operations():
+        url = operation.urls(world.samples)[0]
+        for parameter, value in product(operation.query, ("\0", "9" * 18, "ff", "²")):
+            reply = lead.generic(operation.method, url, query_params={parameter["name"]: value})
+            assert reply.status_code < 500, (url, parameter["name"], value)

@@ -8,20 +8,24 @@ from django.db import connection, transaction
 
 from judging.domain import items
 from tests import world as worlds
-from tests.routes import crawl
+from tests.routes import crawl, crawl_api, with_token
 
 FOR_LEADS = [*worlds.RUNS, "ranker-pangolin", worlds.SETTINGS["boost"], "nDCG", "Success@"]
 
 
 def all_that_is_seen(world, client, role):
-    """Every page, and every card of both passes."""
+    """Every page, every card of both passes, and all that the API gives."""
     seen = crawl(client, world.samples)
     for deck in ("grades", "snippets"):
         form = {"user": world.people[role].member.user_id, "deck": deck, "want": 12, "renew": 1}
         response = client.post("/p/world/judge/exchange/", form)
         assert response.json()["cards"]
         seen[f"exchange {deck}"] = response.status_code, dict(response.headers), response.text
-    return seen
+    script, queue = with_token(world.people[role].member.user), "/api/v1/projects/world/queue/next"
+    response = script.post(queue, {"count": 25}, "application/json")
+    assert response.json()["cards"]
+    seen[queue] = response.status_code, dict(response.headers), response.text
+    return seen | crawl_api(script, world.samples)
 
 
 @pytest.mark.parametrize("role", ["reviewer", "editor"])
@@ -36,6 +40,8 @@ def test_no_route_names_a_ranker_a_rank_or_a_score(world, signed_in, role):
 def test_the_same_walk_does_find_them_for_a_lead(world, signed_in):
     everything = str(crawl(signed_in(world.people["lead"]), world.samples))
     assert all(secret in everything for secret in FOR_LEADS)
+    by_token = str(crawl_api(with_token(world.people["lead"].member.user), world.samples))
+    assert all(secret in by_token for secret in FOR_LEADS)
 
 
 def test_a_reviewer_sees_nothing_that_others_said_and_no_holdout_mark(world, signed_in):
@@ -48,7 +54,7 @@ def test_a_reviewer_sees_nothing_that_others_said_and_no_holdout_mark(world, sig
 
 def test_the_judging_screen_is_as_blind_for_a_lead(world, signed_in):
     seen = all_that_is_seen(world, signed_in(world.people["lead"]), "lead")
-    screens = str([reply for url, reply in seen.items() if "/judge/" in url or "exchange" in url])
+    screens = str([reply for url, reply in seen.items() if re.search("/judge/|exchange|/queue", url)])
     assert not [secret for secret in (*FOR_LEADS, "colleague", "holdout", "model-of-a-vendor") if secret in screens]
 
 
@@ -65,7 +71,7 @@ def test_which_run_returned_what_changes_nothing_that_they_can_see(signed_in, mo
             world = worlds.build(lists)
             seen = all_that_is_seen(world, signed_in(world.people[role]), role)
             transaction.set_rollback(True)
-        changing = r'<time.*?</time>|name=\\?"(csrfmiddlewaretoken|looked)\\?" value=\\?"[\w.]+'
+        changing = r'<time.*?</time>|"created_at": "[^"]+|name=\\?"(csrfmiddlewaretoken|looked)\\?" value=\\?"[\w.]+'
         return {url: (status, re.sub(changing, "", body)) for url, (status, _, body) in seen.items()}
 
     as_it_was = seen_with(worlds.LISTS)

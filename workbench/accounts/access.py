@@ -12,6 +12,7 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils.crypto import constant_time_compare
+from django.views.decorators.csrf import csrf_exempt
 
 from workbench.accounts.models import Member, Role, User
 from workbench.bulk import prepared
@@ -68,6 +69,15 @@ def _member(request: HttpRequest, slug: str, related: tuple[str, ...]) -> Member
 @prepared
 def _memberships(user: int, slug: str, *, related: tuple[str, ...]) -> QuerySet[Member]:
     return Member.objects.select_related("user", "project", *related).filter(user=user, project__slug=slug)
+
+
+def membership(user: User, slug: str) -> Member | None:
+    return next(iter(_memberships(user.pk, slug, related=("reviewer",))), None)
+
+
+def by_token(view: View) -> View:
+    """For the API, whose operations each state a rule of their own. It reads no cookie, so it needs no CSRF token."""
+    return _stating("token", csrf_exempt(view))
 
 
 def user_of(request: HttpRequest) -> User:

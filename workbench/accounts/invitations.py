@@ -1,6 +1,5 @@
 """Links that let one person in, once. Only a digest of each is stored."""
 
-import hashlib
 import secrets
 from datetime import timedelta
 
@@ -10,6 +9,7 @@ from django.utils import timezone
 
 from workbench.accounts.members import valid_name
 from workbench.accounts.models import Invitation, Member, Project, Role, User
+from workbench.accounts.tokens import digest_of
 from workbench.errors import Refused
 
 LIFETIME = timedelta(days=7)
@@ -30,7 +30,7 @@ def first_account_link() -> str | None:
 
 
 def find_invitation(token: str) -> Invitation | None:
-    live = Invitation.objects.filter(digest=_digest(token), expires_at__gt=timezone.now())
+    live = Invitation.objects.filter(digest=digest_of(token), expires_at__gt=timezone.now())
     invitation = live.select_related("project").first()
     return None if invitation and not invitation.project and User.objects.exists() else invitation
 
@@ -53,9 +53,5 @@ def accept(invitation: Invitation, user: User) -> None:
 
 def _new_link(**details: object) -> str:
     token = secrets.token_urlsafe(32)
-    Invitation.objects.create(digest=_digest(token), expires_at=timezone.now() + LIFETIME, **details)
+    Invitation.objects.create(digest=digest_of(token), expires_at=timezone.now() + LIFETIME, **details)
     return reverse("join", args=[token])
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

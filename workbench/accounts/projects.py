@@ -10,6 +10,7 @@ from workbench.wording import some
 
 HIGHEST_TOP = 10
 MOST_REVIEWS = 20
+ONLY_LEADS = "Only a lead can start a project."
 
 RUBRICS = {
     1: [("No help", "It does not meet this reader's need."), ("Answers it", "This reader can finish the task.")],

@@ -49,7 +49,7 @@ class Worker:
         self.running = {job: process for job, process in self.running.items() if process.poll() is None}
         for job in Job.objects.filter(state__in=Job.UNFINISHED).order_by("id").values_list("pk", flat=True)[:100]:
             if len(self.running) < self.at_once and job not in self.running and _is_free(job):
-                self.running[job] = _launch(job)
+                self.running[job] = launch("worker", "--job", str(job))
 
 
 def _is_free(job: int) -> bool:
@@ -57,7 +57,8 @@ def _is_free(job: int) -> bool:
         return held
 
 
-def _launch(job: int) -> subprocess.Popen:
+def launch(*arguments: str) -> subprocess.Popen:
+    """Start a `workbench` command."""
     path = os.pathsep.join(filter(None, [str(Path(workbench.__file__).parent.parent), os.environ.get("PYTHONPATH")]))
-    command = [sys.executable, "-P", "-c", "from workbench.cli import main; main()", "worker", "--job", str(job)]
+    command = [sys.executable, "-P", "-c", "from workbench.cli import main; main()", *arguments]
     return subprocess.Popen(command, env=os.environ | {"PYTHONPATH": path}, stdin=subprocess.DEVNULL)

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from django.utils.text import slugify
 
 from workbench.accounts.access import signed_in, user_of
-from workbench.accounts.projects import HIGHEST_TOP, MOST_REVIEWS, RUBRICS, create_project
+from workbench.accounts.projects import HIGHEST_TOP, MOST_REVIEWS, ONLY_LEADS, RUBRICS, create_project
 from workbench.forms import refusals_on
 
 SCALES = [
@@ -35,7 +35,7 @@ def projects(request: HttpRequest) -> HttpResponse:
 def new_project(request: HttpRequest) -> HttpResponse:
     user = user_of(request)
     if not user.may_create_projects:
-        raise PermissionDenied("Only a lead can start a project.")
+        raise PermissionDenied(ONLY_LEADS)
     form = ProjectForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):

@@ -1,0 +1,142 @@
+"""Files in and out."""
+
+import json
+from typing import Any, Literal
+
+from django.http import FileResponse
+from ninja import Field, File, Form, Schema, Status, UploadedFile
+
+from judging.domain import exporting
+from judging.domain.outcome import Outcome
+from judging.domain.packs import Grades, GradesAtStake
+from judging.domain.queue import expose_all
+from judging.domain.reviewers import reviewer_of
+from judging.domain.unattended import take_in
+from judging.formats.readers import FORMATS
+from workbench.accounts.models import Member, Role
+from workbench.api.errors import Problem
+from workbench.api.jobs import Job
+from workbench.api.operations import Operations
+
+operations = Operations("Imports and exports")
+LONGEST_OPTION = 1000
+GRADES_HELP = "For graded tasks whose conditions change: `keep` the grades, or `regrade` to let them go stale."
+DRY_RUN_HELP = "Say what would happen, and store nothing."
+SNAPSHOT_HELP = "Its name, or `latest`. Needed when there are several."
+MISSING_HELP = "Queries that are left out had no results. Otherwise they make the run incomplete."
+
+
+class Done(Schema):
+    summary: str
+    notes: list[str]
+    changed: bool = Field(description="False if the project already said this.")
+
+
+IMPORTED = {200: Done, 202: Job}
+
+
+def _text(description: str) -> Any:
+    return Field("", max_length=LONGEST_OPTION, description=description)
+
+
+class Options(Schema):
+    dry_run: bool = Field(False, description=DRY_RUN_HELP)
+    format: str = _text("Found by content, if left out.")
+    columns: str = Field("", description='Headings that are not known, as JSON: `{"Search term": "query"}`.')
+
+
+class CorpusOptions(Options):
+    name: str = _text("The snapshot's name. Today's date, if left out.")
+    selector: str = _text("A CSS selector for the pages' main content.")
+    base_url: str = _text("Put before each path, for live links.")
+
+
+class PackOptions(Options):
+    grades: Grades | None = Field(None, description=GRADES_HELP)
+    replace: bool = Field(False, description="Retire the tasks that the file leaves out.")
+
+
+class RunOptions(Options):
+    name: str = Field(description="Using a name again makes a new version.")
+    snapshot: str = _text(SNAPSHOT_HELP)
+    missing_is_empty: bool = Field(False, description=MISSING_HELP)
+
+
+class JudgmentOptions(Options):
+    reviewer: str = _text("For rows that name none.")
+    model: str = _text("Store the grades as this model's suggestions.")
+    final: bool = Field(False, description="Store the grades as rulings.")
+    mapping: str = _text("For another scale, such as `100=2,10=1,1=0`.")
+    snapshot: str = _text("The one that was graded. The latest, if left out.")
+
+
+def grades_at_stake(error: GradesAtStake) -> Problem:
+    return Problem(409, "grades_at_stake", f"{error} Send it again with grades set to 'keep' or 'regrade'.")
+
+
+def imported(member: Member, kind: str, name: str, stream: Any, *, dry: bool, **choices: Any) -> Status:
+    try:
+        result = take_in(member.project, kind, name, stream, by=member.user.username, dry=dry, **choices)
+    except GradesAtStake as error:
+        raise grades_at_stake(error) from None
+    return Status(200 if isinstance(result, Outcome) else 202, result)
+
+
+def _upload(member: Member, kind: str, file: UploadedFile, given: Options) -> Status:
+    if given.format and given.format not in FORMATS[kind]:
+        raise Problem(422, "invalid", f"format: choose from {', '.join(FORMATS[kind])}.")
+    options = given.model_dump(exclude=set(Options.model_fields))
+    choices = {"format": given.format, "columns": _columns(given.columns), "options": options}
+    return imported(member, kind, file.name or kind, file, dry=given.dry_run, **choices)
+
+
+def _columns(text: str) -> dict[str, str]:
+    try:
+        columns = json.loads(text or "{}")
+        if all(each.isprintable() for pair in columns.items() for each in pair):
+            return columns
+    except (ValueError, AttributeError, RecursionError):
+        pass
+    raise Problem(422, "invalid", 'columns: give a JSON object of headings, such as {"Search term": "query"}.')
+
+
+@operations.post("/imports/corpus", Role.LEAD, IMPORTED)
+def import_corpus(member: Member, file: File[UploadedFile], options: Form[CorpusOptions]) -> Status:
+    """Freeze a corpus as a snapshot.
+
+    Any import is stored whole or not at all. A large file is imported by a job, and the reply is then 202.
+    """
+    return _upload(member, "corpus", file, options)
+
+
+@operations.post("/imports/pack", Role.LEAD, IMPORTED)
+def import_pack(member: Member, file: File[UploadedFile], options: Form[PackOptions]) -> Status:
+    """Add and update tasks from a file."""
+    return _upload(member, "pack", file, options)
+
+
+@operations.post("/imports/run", Role.LEAD, IMPORTED)
+def import_run(member: Member, file: File[UploadedFile], options: Form[RunOptions]) -> Status:
+    """Store a ranker's results from a file."""
+    return _upload(member, "run", file, options)
+
+
+@operations.post("/imports/judgments", Role.LEAD, IMPORTED)
+def import_judgments(member: Member, file: File[UploadedFile], options: Form[JudgmentOptions]) -> Status:
+    """Store grades that were given elsewhere."""
+    return _upload(member, "judgments", file, options)
+
+
+What: Any = Literal[tuple(dict.fromkeys(what for what, _ in exporting.EXPORTS))]
+
+
+@operations.get("/exports/{what}", Role.LEAD, None, media="*/*")
+def export(member: Member, what: What, format: str = "csv") -> FileResponse:
+    """Download the project's data.
+
+    Once you have other people's grades, or a model's, you are no longer offered those items to review.
+    """
+    file = exporting.export(member.project, what, format)
+    if what in ("judgments", "suggestions"):
+        expose_all(reviewer_of(member), suggestions=what == "suggestions")
+    return FileResponse(file, as_attachment=True, filename=f"{member.project.slug}-{what}.{format}")

@@ -1,0 +1,93 @@
+"""Pools, and how far the judging has come."""
+
+from datetime import datetime
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Schema
+
+from judging import models
+from judging.domain import pooling
+from judging.domain.runs import find_run
+from judging.domain.status import blank_cards, status
+from workbench.accounts.models import Member, Role
+from workbench.api.bodies import Body
+from workbench.api.operations import Operations
+from workbench.api.paging import Page, Paging, page
+
+operations = Operations("Pools")
+MOST_RUNS = 200
+
+
+class Standing(Schema):
+    documents: int
+    tasks: int
+    queries: int
+    judgments: int
+    items: dict[str, int] = Field(description="The `total`, and the number in each state.")
+    agreement: dict[str, float | None] = Field(description="Krippendorff's `alpha`, ordinal.")
+    revision: int
+
+
+class Pool(Schema):
+    id: int
+    baseline: str = Field(validation_alias="baseline.reference")
+    runs: list[str]
+    depth: int
+    is_open: bool
+    created_at: datetime
+
+    @staticmethod
+    def resolve_runs(pool: models.Pool) -> list[str]:
+        return [run.reference for run in pool.runs.all()]
+
+
+class Pooled(Schema):
+    pool: Pool
+    new_items: int
+    notes: list[str]
+
+
+class NewPool(Body):
+    runs: list[str] = Field(min_length=1, max_length=MOST_RUNS, description="Their names. The first is the baseline.")
+    depth: int = Field(10, ge=1, le=pooling.DEEPEST)
+
+
+class PoolChange(Body):
+    is_open: bool
+
+
+@operations.get("/status", Role.EDITOR, Standing)
+def get_status(member: Member) -> dict[str, Any]:
+    """Count the project's documents, tasks, judgments and items."""
+    return status(member.project)
+
+
+@operations.get("/pools", Role.LEAD, Page[Pool])
+def list_pools(member: Member, paging: Query[Paging]) -> Any:
+    """List the pools."""
+    return page(member.project.pools.select_related("baseline").prefetch_related("runs"), paging)
+
+
+@operations.post("/pools", Role.LEAD, Pooled)
+def open_pool(member: Member, new: NewPool) -> dict[str, Any]:
+    """Pool runs for judging."""
+    project = member.project
+    pool, new_items = pooling.open_pool(project, [find_run(project, name) for name in new.runs], new.depth)
+    return {"pool": pool, "new_items": new_items, "notes": list(filter(None, [blank_cards(project)]))}
+
+
+@operations.get("/pools/{int:pool_id}", Role.LEAD, Pool)
+def get_pool(member: Member, pool_id: int) -> models.Pool:
+    """Read a pool."""
+    return get_object_or_404(member.project.pools, pk=pool_id)
+
+
+@operations.patch("/pools/{int:pool_id}", Role.LEAD, Pool)
+def change_pool(member: Member, pool_id: int, change: PoolChange) -> models.Pool:
+    """Close a pool, or open it again.
+
+    Its grades stay.
+    """
+    pooling.set_open(pool := get_pool(member, pool_id), change.is_open)
+    return pool

@@ -1,0 +1,62 @@
+"""Snapshots and their documents."""
+
+from datetime import datetime
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from ninja import Field, Query, Schema
+
+from judging import models
+from workbench.accounts.models import Member, Role
+from workbench.api.operations import Operations
+from workbench.api.paging import Page, Paging, page
+
+operations = Operations("Snapshots")
+
+
+class Snapshot(Schema):
+    id: int
+    name: str
+    digest: str
+    documents: int = Field(validation_alias="size")
+    created_at: datetime
+
+
+class Entry(Schema):
+    id: int = Field(description="Of this version of the document.")
+    doc: str = Field(description="The document's own ID.")
+    url: str
+    title: str
+
+
+class Document(Entry):
+    fields: dict[str, str]
+    text: str
+
+
+@operations.get("/snapshots", Role.LEAD, Page[Snapshot])
+def list_snapshots(member: Member, paging: Query[Paging]) -> Any:
+    """List the snapshots.
+
+    Importing a corpus makes one.
+    """
+    return page(member.project.snapshots.all(), paging)
+
+
+@operations.get("/snapshots/{int:snapshot_id}", Role.LEAD, Snapshot)
+def get_snapshot(member: Member, snapshot_id: int) -> models.Snapshot:
+    """Read a snapshot's name, size and digest."""
+    return get_object_or_404(member.project.snapshots, pk=snapshot_id)
+
+
+@operations.get("/snapshots/{int:snapshot_id}/documents", Role.LEAD, Page[Entry])
+def list_documents(member: Member, snapshot_id: int, paging: Query[Paging]) -> Any:
+    """List a snapshot's documents."""
+    documents = models.Document.objects.filter(entries__snapshot=get_snapshot(member, snapshot_id))
+    return page(documents.only(*Entry.model_fields), paging)
+
+
+@operations.get("/documents/{int:document_id}", Role.LEAD, Document)
+def get_document(member: Member, document_id: int) -> models.Document:
+    """Read a frozen document."""
+    return get_object_or_404(member.project.document_set, pk=document_id)

@@ -1,0 +1,48 @@
+"""Importing a script's upload. It comes with all its choices made, so a question about it is a refusal."""
+
+from collections.abc import Callable
+from typing import Any, BinaryIO
+
+from django.db import transaction
+
+from judging.domain import drafts
+from judging.domain.importing import import_file, read_file
+from judging.domain.outcome import Outcome
+from judging.domain.previewing import perform
+from workbench.accounts.models import Project
+from workbench.errors import Refused
+from workbench.jobs import running, uploads
+from workbench.jobs.models import Job
+from workbench.jobs.progress import Progress
+
+
+def take_in(
+    project: Project, kind: str, name: str, stream: BinaryIO, *, by: str, dry: bool, **choices: Any
+) -> Outcome | Job:
+    """Import a small file now, or start a job for a large one. `choices` are `format`, `columns` and `options`."""
+    with transaction.atomic():
+        upload = drafts.begin(project, name, stream, kind)
+        if upload.details["is_large"]:
+            arguments = {"upload_id": upload.pk, "kind": kind, "dry": dry, "choices": choices}
+            title = f"{'Try importing' if dry else 'Import'} {upload.name}"
+            return running.start(project, import_as_job, arguments, title=title, by=by)
+        transaction.set_rollback(True)
+    stream.seek(0)
+    return perform(lambda: import_file(project, kind, name, stream, by=by, **choices), dry=dry)
+
+
+def import_as_job(
+    progress: Progress, upload_id: int, kind: str, dry: bool, choices: dict[str, Any]
+) -> Callable[[], Outcome]:
+    project = progress.project
+    if not (upload := project.uploads.filter(pk=upload_id).first()):
+        raise Refused("The file is no longer kept. Send it again.")
+    with uploads.reopened(upload) as file:
+        store = read_file(project, kind, upload.name, file, by=progress.job.by, report=progress.report, **choices)
+
+    def finish() -> Outcome:
+        outcome = perform(store, dry=dry)
+        upload.delete()
+        return outcome
+
+    return finish
