@@ -116,6 +116,7 @@ def build(lists=LISTS):
         "source_id": [source.pk],
         "source_kind": list(SOURCES),
         "upload_id": [upload.pk],
+        "import_id": [project.imports.last().pk],
         "webhook_id": [webhook.pk],
         "delivery_id": [delivery.pk],
         "report_format": list(FORMATS),

@@ -75,12 +75,12 @@ MIDDLEWARE = [
 # Every worker calls these every few seconds.
 CHORES = ["workbench.jobs.uploads.tidy", "judging.domain.capturing.start_due", "evaluation.domain.webhooks.attend"]
 # Each has `operations`. They are imported at the first API call, and the reference lists them in this order.
-API_MODULES = [
+API_MODULES: list[str] = [
     "workbench.api.projects",
     *(f"judging.api.{name}" for name in ("imports", "snapshots", "tasks", "runs")),
     "workbench.api.jobs",
     *(f"judging.api.{name}" for name in ("pools", "grading", "rulings")),
-    *(f"evaluation.api.{name}" for name in ("policy", "reports", "decisions")),
+    *(f"evaluation.api.{name}" for name in ("imports", "policy", "reports", "decisions")),
 ]
 ROOT_URLCONF = "workbench.urls"
 TEMPLATES = [

@@ -132,5 +132,5 @@ def judge(member: Member, answer: Answer) -> dict[str, Any]:
     reviewer, item = reviewer_of(member), get_object_or_404(member.project.items, key=answer.item)
     if answer.grade is not None and answer.action != grading.Action.GRADE:
         raise Problem(422, "invalid", f"grade: '{answer.action}' takes none.")
-    grading.record(reviewer, grading.Answer(**answer.model_dump() | {"codes": tuple(answer.codes)}))
+    grading.record(reviewer, grading.Answer(**answer.model_dump(exclude={"codes"}), codes=tuple(answer.codes)))
     return {"judgment": own_judgments(reviewer).filter(item=item).first()}

@@ -4,7 +4,7 @@ import json
 from typing import Any, Literal
 
 from django.http import FileResponse
-from ninja import Field, File, Form, Schema, Status, UploadedFile
+from ninja import Field, File, Form, Query, Schema, Status, UploadedFile
 
 from judging.domain import exporting
 from judging.domain.outcome import Outcome
@@ -18,7 +18,8 @@ from workbench.api.errors import Problem
 from workbench.api.jobs import Job
 from workbench.api.operations import Operations
 
-operations = Operations("Imports and exports")
+TITLE = "Imports and exports"
+operations = Operations(TITLE)
 LONGEST_OPTION = 1000
 GRADES_HELP = "For graded tasks whose conditions change: `keep` the grades, or `regrade` to let them go stale."
 DRY_RUN_HELP = "Say what would happen, and store nothing."
@@ -60,6 +61,7 @@ class RunOptions(Options):
     name: str = Field(description="Using a name again makes a new version.")
     snapshot: str = _text(SNAPSHOT_HELP)
     missing_is_empty: bool = Field(False, description=MISSING_HELP)
+    pick: str = _text("Which results, if the file holds several sets.")
 
 
 class JudgmentOptions(Options):
@@ -130,13 +132,32 @@ def import_judgments(member: Member, file: File[UploadedFile], options: Form[Jud
 What: Any = Literal[tuple(dict.fromkeys(what for what, _ in exporting.EXPORTS))]
 
 
+FileFormat: Any = Literal[tuple(exporting.FORMATS)]
+
+
+class Order(Schema):
+    format: FileFormat = "csv"
+    name: str = _text("For `run`: which one.")
+    index: str = _text("For `rre` and `rank_eval`: the search server's index.")
+    reviewer: str = _text("For `sheet`: who will fill it in.")
+    limit: int | None = Field(None, ge=1, le=10**9, description="For `sheet`: how many items at most.")
+
+
 @operations.get("/exports/{what}", Role.LEAD, None, media="*/*")
-def export(member: Member, what: What, format: str = "csv") -> FileResponse:
+def export(member: Member, what: What, order: Query[Order]) -> FileResponse:
     """Download the project's data.
 
-    Once you have other people's grades, or a model's, you are no longer offered those items to review.
+    The `Workbench-Notes` header, a JSON list, says what was left out. Once you have other people's grades, or a
+    model's, you are no longer offered those items to review.
     """
-    file = exporting.export(member.project, what, format)
+    notes: list[str] = []
+    file = exporting.export(member.project, what, **order.model_dump(), notes=notes)
     if what in ("judgments", "suggestions"):
         expose_all(reviewer_of(member), suggestions=what == "suggestions")
-    return FileResponse(file, as_attachment=True, filename=f"{member.project.slug}-{what}.{format}")
+    return FileResponse(
+        file,
+        as_attachment=True,
+        filename=exporting.file_name(member.project, what, order.format),
+        content_type=exporting.FORMATS[order.format].media_type,
+        headers={"Workbench-Notes": json.dumps(notes)},
+    )

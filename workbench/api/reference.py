@@ -79,7 +79,7 @@ def _type(node: Node, shapes: Node) -> str:
         return ", ".join(map(json.dumps, node["enum"]))
     if "items" in node:
         return f"list of {_type(node['items'], shapes)}"
-    return {"binary": "file", "date-time": "time"}.get(node.get("format", ""), node.get("type", "any"))
+    return {"binary": "file", "date-time": "time"}.get(node.get("format", "")) or node.get("type", "any")
 
 
 def _resolved(node: Node, shapes: Node) -> Node:
