@@ -21,6 +21,10 @@ class CallFailed(Refused):
         self.passing, self.wait = passing, wait
 
 
+class OutOfReach(CallFailed):
+    """No call to this address can succeed from here."""
+
+
 @dataclass(frozen=True)
 class Reach:
     allowed: tuple[str, ...] = ()  # Host names, addresses and networks that may be called although they are private.
@@ -39,7 +43,7 @@ class Reach:
             raise CallFailed(f"The host '{host}' cannot be found.", passing=passing) from None
         if permitted := [address for address in dict.fromkeys(found) if self.permits(host, address)]:
             return permitted
-        raise CallFailed(f"'{host}' is on a private network. The operator can allow it in WORKBENCH_ALLOW_PRIVATE.")
+        raise OutOfReach(f"'{host}' is on a private network. The operator can allow it in WORKBENCH_ALLOW_PRIVATE.")
 
     def permits(self, host: str, address: str) -> bool:
         number = _unwrapped(ip_address(address))

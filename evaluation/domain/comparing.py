@@ -1,7 +1,9 @@
 """Beginning a comparison, and reporting on it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -16,17 +18,18 @@ from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.arrays import Bools
 from evaluation.scoring.verdict import NO_TASKS
-from judging.domain.drift import drift_note
+from judging.domain.drift import notes_on
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks, pack_number
 from judging.domain.pooling import open_pool, same_snapshot
-from judging.models import Run, Task
+from judging.models import Run, Task, TaskVersion
 from workbench.accounts.models import Project
 from workbench.database import one_moment
 from workbench.errors import Refused
 from workbench.wording import count
 
 NOT_FROZEN = "Content was not frozen: the project has no snapshot, so pages may have changed since grading."
+UNMARKED = "The holdout mark of some tasks has been off at some time, so their results may have been seen."
 WORN_AFTER = 3  # Reveals.
 
 
@@ -71,10 +74,20 @@ def reveal(comparison: Comparison, by: str) -> int:
         return len(tasks)
 
 
+def unmarkings(project: Project) -> Counter[int]:
+    """How often each of today's holdout tasks has had its mark taken off, which showed its results as a reveal does."""
+    versions = TaskVersion.objects.filter(task__project=project, task__holdout=True, task__retired=False)
+    marks = versions.order_by("task", "id").values_list("task", "details")
+    return Counter(
+        task for (task, was), (same, now) in pairwise(marks) if task == same and was["holdout"] > now["holdout"]
+    )
+
+
 def worn_holdout(project: Project) -> list[str]:
     """Holdout tasks that have been revealed so often that tuning has probably adapted to them."""
-    revealed = project.tasks.filter(holdout=True, retired=False).annotate(times=Count("reveals"))
-    return list(revealed.filter(times__gte=WORN_AFTER).order_by("id").values_list("case_id", flat=True))
+    revealed = project.tasks.filter(holdout=True, retired=False).annotate(times=Count("reveals")).order_by("id")
+    unmarked = unmarkings(project)
+    return [task.case_id for task in revealed if task.times + unmarked[task.pk] >= WORN_AFTER]
 
 
 def report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:
@@ -89,8 +102,9 @@ def report(comparison: Comparison, measures: Sequence[str] = (), policy_version:
     runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
     for side, run in runs.items():
         found[side]["latency"] = run.observed.get("latency")
-    drifts = [drift_note(str(run), run.observed.get("drift", {})) for run in dict.fromkeys(runs.values())]
-    return found | {"basis": basis, "notes": _notes(found, basis) + [note for note in drifts if note]}
+    captured = [note for run in dict.fromkeys(runs.values()) for note in notes_on(str(run), run.observed)]
+    unmarked = [UNMARKED] if unmarkings(comparison.project) else []
+    return found | {"basis": basis, "notes": _notes(found, basis) + captured + unmarked}
 
 
 def recent_report(comparison: Comparison, measures: Sequence[str] = (), policy_version: str = "") -> Report:

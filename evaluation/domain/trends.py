@@ -14,6 +14,7 @@ from evaluation.reporting.overviews.trend import Origin, Point, points_on, with_
 from evaluation.scoring.rules import Rules
 from judging.domain.lists import requests_of
 from judging.domain.packs import current_tasks, pack_number
+from judging.domain.runs import listed_runs
 from judging.models import Run, Snapshot, Task, TaskVersion
 from workbench.accounts.models import Project
 from workbench.database import one_moment
@@ -25,7 +26,7 @@ LAST = 30
 
 def trend(project: Project, name: str = "", last: int = LAST) -> Overview:
     """The last runs and decisions, or those of the runs with one name. No run's score holds a holdout task."""
-    runs, decisions = project.runs.select_related("snapshot"), project.decisions.all()
+    runs, decisions = listed_runs(project).order_by("id"), project.decisions.all()
     if last < 1:
         raise Refused(f"The number of runs must be 1 or more, not {last}.")
     if name:
@@ -58,7 +59,7 @@ def trend(project: Project, name: str = "", last: int = LAST) -> Overview:
 
 
 def run_names(project: Project) -> list[str]:
-    return list(dict.fromkeys(project.runs.values_list("name", flat=True)))
+    return list(dict.fromkeys(listed_runs(project).order_by("id").values_list("name", flat=True)))
 
 
 def _points(project: Project, tasks: list[Task], runs: list[Run], rules: Rules) -> list[Point]:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import log2
 from typing import Any
 
@@ -37,6 +37,8 @@ class Loss:
     old_rank: int | None = None
     new_rank: int | None = None
     others: Sequence[int] = ()
+    never_held: bool = False  # No snapshot has had the answer.
+    is_background: bool = False  # The task keeps its answer, and what fell was graded lower.
 
 
 def causes(evidence: Evidence, rules: Rules, changes: Floats, task_changes: Floats) -> dict[int, dict[str, Any]]:
@@ -78,6 +80,7 @@ class _Finder:
             self.useful[task][destination] = grade
         self.unheld = set(rows[rows[:, HELD] == 0, DESTINATION].tolist())
         former = evidence.former[evidence.former[:, 2] >= rules.threshold]
+        self.worth = rules.measure.formula(evidence.top, rules.threshold, rules.gain).worth.tolist()
         self.former = {task: destination for task, destination, _ in former.tolist()}
 
     def loss(self, query: int, depth: int) -> Loss:
@@ -88,18 +91,18 @@ class _Finder:
         answers = [each for each in known if each not in self.unheld or each in old or each in new]
         if not answers:
             was = next(iter(known), self.former.get(task, 0))
-            return Loss("changed" if was else "unknown", query, depth, was)
+            return Loss("changed" if was else "unknown", query, depth, was, never_held=bool(known))
         shown = [rank for rank, each in enumerate(new[:depth]) if each in answers]
         if shown and self.evidence.runs[1].misleading[query, shown].all():
             return Loss("snippet", query, depth, new[shown[0]], new_rank=shown[0] + 1)
-        if shown:  # It still has an answer, so the cause is that of the result whose fall costs most.
-            depth = self.rules.window
-            answers = [
-                max(
-                    grades,
-                    key=lambda each: (2 ** grades[each] - 1) * (_seen(old, each, depth) - _seen(new, each, depth)),
-                )
-            ]
+        if shown:  # It still has an answer, so the cause is that of the result whose fall costs the headline most.
+            depth, worth = self.rules.measure.depth or depth, self.worth
+            fallen = max(
+                grades, key=lambda each: worth[grades[each]] * (_seen(old, each, depth) - _seen(new, each, depth))
+            )
+            loss = self._retrieval(query, depth, old, new, [fallen])
+            others = [each for each in loss.others if each not in answers] or loss.others
+            return replace(loss, others=others, is_background=fallen not in answers)
         answers.sort(key=lambda each: (_place(old[:depth], each), _place(new, each), -grades[each]))
         return self._retrieval(query, depth, old, new, answers)
 
@@ -120,10 +123,8 @@ class _Finder:
                 cause = "unretrieved"
             elif len(above) < depth:
                 crowd = above.most_common(1)[0][0]
-                cause, others = (
-                    "crowded",
-                    list(dict.fromkeys(each for each in new[:depth] if page_of(each, each) == crowd)),
-                )
+                sections = (each for each in new[:depth] if page_of(each, each) == crowd)
+                cause, others = "crowded", list(dict.fromkeys(sections))
         return Loss(cause, query, depth, answer, old_rank, new_rank, others[:3])
 
 
@@ -154,6 +155,8 @@ def _described(loss: Loss, query: str, names: dict[int, Named]) -> dict[str, Any
 def _message(loss: Loss, answer: str, others: str) -> str:
     if loss.cause == "unknown":
         return "No destination has been graded acceptable for this task."
+    if loss.never_held:
+        return f"{answer} is graded acceptable, but no snapshot holds it."
     if loss.cause == "changed":
         return f"{answer} was acceptable, but this snapshot lacks it or has other text."
     if loss.cause == "snippet":
@@ -170,4 +173,5 @@ def _message(loss: Loss, answer: str, others: str) -> str:
         "anchor": f"; the list leads to {others} on the same page",
         "crowded": f", under several results from one page: {others}",
     }
-    return f"{answer} {where}{because[loss.cause]}."
+    kept = "The answer stays, but the partly useful " * loss.is_background
+    return f"{kept}{answer} {where}{because[loss.cause]}."

@@ -93,7 +93,9 @@ class Wording:
         if name == "risk":
             return f"No flagged result may enter the top {rules.window}, or rise in it."
         limit = "There is no limit" if rules.max_lost is None else f"The limit is {rules.max_lost}"
-        return f"Tasks that lose every acceptable result in the top {rules.window}: {len(self.verdict.lost)}. {limit}."
+        lost = f"Tasks that lose every acceptable result in the top {rules.window}: {len(self.verdict.lost)}. {limit}."
+        found_nothing = any(finding.kind == "nothing_acceptable" for finding in self.verdict.findings)
+        return lost + " The candidate must have some acceptable result, and none is certain." * found_nothing
 
 
 def open_reason(counts: dict[str, int], sealed: int, disputes_matter: bool) -> str:

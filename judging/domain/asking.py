@@ -11,7 +11,7 @@ from judging.formats.limits import check_length
 from judging.formats.records import Hit
 from judging.rankers.base import Answer, Engine, Request
 from workbench.errors import BadFile, Refused
-from workbench.reach import CallFailed
+from workbench.reach import CallFailed, OutOfReach
 
 K = TypeVar("K", bound=Hashable)
 PAUSES = (0.5, 2.0, 5.0)  # Before each further attempt, unless the engine says how long to wait.
@@ -95,6 +95,8 @@ def _persist(engine: Engine, request: Request, pace: _Pace) -> Asked:
         began = time.perf_counter()
         try:
             return Asked(ask(engine, request), 1000 * (time.perf_counter() - began))
+        except OutOfReach:
+            raise
         except Refused as error:
             failure = storable(engine.without_secret(str(error)))
             if pause is None or not (isinstance(error, CallFailed) and error.passing):

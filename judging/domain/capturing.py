@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import re
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass, field
@@ -16,7 +18,7 @@ from judging.domain import freezing, rankers
 from judging.domain.asking import ask_all, storable
 from judging.domain.contents import newest_snapshot
 from judging.domain.destinations import Resolver
-from judging.domain.drift import drift_note, drift_of
+from judging.domain.drift import drift_of, notes_on
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.packs import current_tasks
@@ -30,6 +32,7 @@ from workbench.errors import Refused
 from workbench.jobs import running
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
+from workbench.reach import OutOfReach
 
 NO_TASKS = "There are no tasks to ask the ranker. Import or write some first."
 GIVE_UP_AFTER = 8  # Failures in a row, with no success at all.
@@ -51,6 +54,8 @@ def plan(
     made_on = find_snapshot(project, snapshot or "latest")
     if not project.tasks.filter(retired=False).exists():
         raise Refused(NO_TASKS)
+    if freeze and (newest := newest_snapshot(project)) and not newest.is_of_hits:
+        raise Refused(f"Snapshot '{newest.name}' is a corpus of its own, which returned fields must not replace.")
     for each in wanted:
         check_run_name(each.name)
         ranker = project.rankers.get(pk=each.ranker)
@@ -78,8 +83,13 @@ def capture(
     if not tasks:
         raise Refused(NO_TASKS)
     captures = [_Capture(progress, Wanted(**each), tasks) for each in runs]
-    for each in captures:
-        each.ask(made_on, keep_documents=trial is None)
+    try:
+        gained = [each.ask(made_on, keep_documents=trial is None) for each in captures]
+    except OutOfReach as error:
+        raise Refused(f"{error} Or go on by command: workbench worker --retry {progress.job.pk}") from None
+    stored = project.runs.filter(observed__job=progress.job.pk).exists()
+    if stored and not any(gained):
+        return lambda: Outcome("What failed has failed again, so the run stays as it is.", changed=False)
     returned = [pair for each in captures for pair in each.returned()] if freeze else []
     if freeze and not any(record.text or record.html or record.fields for _, record in returned):
         raise Refused("The engine returned no text or fields to freeze. Name them in the ranker's settings.")
@@ -89,6 +99,8 @@ def capture(
     def store() -> Outcome:
         with locked(project):
             outcomes = [freezing.freeze(project, documents)] if freeze else []
+            if outcomes and outcomes[0].changed:
+                project.snapshots.filter(pk=getattr(newest_snapshot(project), "pk", 0)).update(is_of_hits=True)
             name = made_on.name if made_on and not freeze else "latest"
             for each, seen in zip(captures, observed, strict=True):
                 outcomes.append(each.store(name, seen))
@@ -114,7 +126,8 @@ class _Capture:
         by_openness = sorted(tasks, key=lambda task: not task.holdout)
         self.askers = {task.request(query): (task, query) for task in by_openness for query in task.queries}
 
-    def ask(self, snapshot: Snapshot | None, *, keep_documents: bool) -> None:
+    def ask(self, snapshot: Snapshot | None, *, keep_documents: bool) -> bool:
+        """Ask for what has no answer yet, and say whether any came."""
         ranker, progress, answered = self.ranker, self.progress, {request for request, _ in self._steps()}
         requests = {
             request: Request(query, task.reader, ranker.depth)
@@ -122,7 +135,7 @@ class _Capture:
             if request not in answered
         }
         if not requests:
-            return
+            return False
         progress.report(f"Preparing {self.name}")
         failures: list[str] = []
         with rankers.prepared(ranker, snapshot, by_command=progress.by_command) as engine:
@@ -138,20 +151,29 @@ class _Capture:
                             answered.add(request)
                             self._keep(request, answer, milliseconds, keep_documents and not is_local)
                         else:
-                            failures.append(failure)
-                            self._fail(request, failure)
+                            failures.append(self._fail(request, failure))
                     progress.report(f"Asking {self.name}", len(answered) + len(failures), len(self.askers))
                     if not answered and len(failures) >= min(GIVE_UP_AFTER, len(requests)):
                         raise Refused(f"Ranker '{ranker.name}' answered no query. {failures[0]}")
+        return len(failures) < len(requests)
 
     def _keep(self, request: str, answer: Answer, milliseconds: float, with_documents: bool) -> None:
         documents = [_stored(each) for each in answer.documents] if with_documents else []
-        step = {"hits": answer.hits, "documents": documents, "ms": milliseconds, "notes": answer.notes}
+        step = {
+            "hits": answer.hits,
+            "documents": documents,
+            "ms": milliseconds,
+            "notes": answer.notes,
+            "at": time.time(),
+        }
         self.progress.keep(f"{self.prefix} {request}", step)
 
-    def _fail(self, request: str, failure: str) -> None:
+    def _fail(self, request: str, failure: str) -> str:
         task, query = self.askers[request]
-        self.progress.fail(f"{self.name}: {'a holdout query' if task.holdout else query}", failure)
+        if task.holdout:  # The engine's own words may quote the query.
+            query, failure = "a holdout query", re.split(r"[:'“\"]", failure)[0]
+        self.progress.fail(f"{self.name}: {query}", failure)
+        return failure
 
     def _steps(self) -> Iterator[tuple[str, dict[str, Any]]]:
         steps = ((name.partition(" ")[2], step) for name, step in self.progress.kept(self.prefix))
@@ -161,15 +183,18 @@ class _Capture:
         seen = set()
         for request, step in self._steps():
             for hit, document in zip(step["hits"], step["documents"], strict=False):
-                if tuple(hit[:3]) not in seen and (sealed or not self.askers[request][0].holdout):
-                    seen.add(tuple(hit[:3]))
+                passage = hash((*hit[:3], document[3]))
+                if passage not in seen and (sealed or not self.askers[request][0].holdout):
+                    seen.add(passage)
                     yield Hit(*hit), DocumentRecord(0, *document)
 
     def observed(self, resolver: Resolver) -> dict[str, Any]:
-        times = [step["ms"] for _, step in self._steps()]
+        times, moments = zip(*((step["ms"], step["at"]) for _, step in self._steps()), strict=True)
         slow = quantiles(times, n=20, method="inclusive")[-1] if len(times) > 1 else times[0]
         latency = {"median": round(median(times), 1), "p95": round(slow, 1)}
-        return {"latency": latency, "drift": drift_of(resolver, self.returned(sealed=False))}
+        drift = drift_of(resolver, self.returned(sealed=False))
+        hours = round((max(moments) - min(moments)) / 3600, 1)
+        return {"job": self.progress.job.pk, "latency": latency, "drift": drift, "hours": hours}
 
     def store(self, snapshot: str, observed: dict[str, Any]) -> Outcome:
         project, records = self.progress.project, {}
@@ -179,10 +204,18 @@ class _Capture:
             records[request] = ListRecord(0, query, task.case_id, [Hit(*hit) for hit in step["hits"]])
             notes |= dict.fromkeys([] if task.holdout else step["notes"])
         self._check_readers_unchanged()
+        self._check_not_overtaken()
         lists = [records[request] for request in self.askers if request in records]
         outcome = add_run(project, lists, name=self.name, snapshot=snapshot, settings=self.settings, observed=observed)
-        outcome.notes += filter(None, [drift_note(self.name, observed["drift"]), *list(notes)[:5]])
+        outcome.notes += [*notes_on(self.name, observed), *list(notes)[:5]]
         return outcome
+
+    def _check_not_overtaken(self) -> None:
+        """A name means its newest version, so an old job must not finish on top of a later one."""
+        job = self.progress.job
+        later = job.project.runs.filter(name=self.name, created_at__gt=job.created_at)
+        if any(run.observed.get("job", job.pk + 1) > job.pk for run in later):
+            raise Refused(f"Run '{self.name}' has been stored since this capture began, so this one was not.")
 
     def _check_readers_unchanged(self) -> None:
         """A list is filed under its task's reader conditions, so they must still be those that it was asked with."""

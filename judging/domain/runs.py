@@ -82,7 +82,7 @@ def add_run(
         pack = current_tasks(project)
         replies = without_excluded(pack, _replies(pack, records, missing_is_empty, notes, mend), notes)
         places = resolver.locator.places(reply.record for reply in replies)
-        notes += _against_snapshot(resolver, places)
+        notes += _against_snapshot(resolver, _unsealed(places, replies, pack))
         run = project.runs.create(
             name=name,
             version=1 + max(project.runs.filter(name=name).values_list("version", flat=True), default=0),
@@ -144,6 +144,14 @@ def _replies(
             f"{named and f' ({named})'}. {mend}"
         )
     return list(replies.found.values())
+
+
+def _unsealed(places: dict[Hit, Place], replies: list[Reply], pack: list[Task]) -> dict[Hit, Place]:
+    """Those that a message may name: a holdout task's lists are sealed."""
+    if not (sealed := {task.request(query) for task in pack if task.holdout for query in task.queries}):
+        return places
+    shown = (reply for reply in replies if request_key(reply.query, reply.reader) not in sealed)
+    return {hit: places[hit] for reply in shown for hit in reply.record.hits}
 
 
 def _against_snapshot(resolver: Resolver, places: dict[Hit, Place]) -> list[str]:

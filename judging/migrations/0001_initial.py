@@ -439,6 +439,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("digest", models.CharField(max_length=64)),
                 ("size", models.PositiveIntegerField()),
+                ("is_of_hits", models.BooleanField(default=False)),
                 ("field_names", models.JSONField(default=list)),
                 (
                     "project",

@@ -37,6 +37,7 @@ class Snapshot(Permanent):
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64)
     size = models.PositiveIntegerField()
+    is_of_hits = models.BooleanField(default=False)  # It holds only what engines returned.
     field_names = models.JSONField(default=list)
 
     class Meta:

@@ -90,7 +90,7 @@ class WebEngine(Engine):
             except (AttributeError, LookupError, TypeError, RecursionError):
                 raise CallFailed(f"The reply is not a search result from {self.label}. Check the address.") from None
         except CallFailed as error:
-            raise CallFailed(self.without_secret(str(error))[:600], passing=error.passing, wait=error.wait) from None
+            raise type(error)(self.without_secret(str(error))[:600], passing=error.passing, wait=error.wait) from None
         notes += placeholders.unused(placeholders.names_in(self.settings), request)
         answer.notes = [self.without_secret(note)[:600] for note in notes]
         return answer

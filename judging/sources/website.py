@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from workbench.outbound import Reply
 
 REDIRECTS, GONE = (301, 302, 303, 307, 308), (404, 410)
+WALLED_FROM = 3
 MOST_REDIRECTS, MOST_FAILURES_IN_A_ROW = 10, 10
 REQUESTS_PER_PAGE = 5  # With redirects and dead links. It ends a walk that finds addresses but no pages.
 SITEMAP_BYTES = 52_428_800  # The protocol's own limit.
@@ -157,6 +158,7 @@ class Website(Source):
                         self.left_out[why].append(url)
 
         add(self.first_pages(), is_listed=True)
+        listed = set(waiting)
         most, visits = self.settings["most_pages"], dict(self.steps.kept())
         too_many = Refused(
             f"The site has more than the limit of {count(most, 'page')}, so nothing was frozen: the rest would count "
@@ -194,8 +196,22 @@ class Website(Source):
                 raise too_many
             if size > limits.SITE_BYTES:
                 raise Refused(f"The pages come to more than {limits.SITE_BYTES / 1e9:g} GB. Leave some paths out.")
+        failed |= self._walled(redirects, listed)
         self._refuse(failed | dict.fromkeys(_circling(redirects), "It redirects in a circle."))
         return pages
+
+    def _walled(self, redirects: dict[str, str], listed: set[str]) -> dict[str, str]:
+        """Listed pages that all lead to one unlisted page, as they do to a sign-in form."""
+        sent_to = defaultdict(list)
+        for url, target in redirects.items():
+            if url in listed and target and target not in listed:
+                sent_to[target.partition("?")[0]].append(url)
+        return {
+            url: f"It redirects to {target}, as do other listed pages. That may be a sign-in page."
+            for target, urls in sent_to.items()
+            for url in urls
+            if len(urls) >= WALLED_FROM
+        }
 
     def _refuse(self, failed: dict[str, str]) -> None:
         for url, cause in failed.items():
@@ -219,7 +235,7 @@ class Website(Source):
         if any(fnmatchcase(each, pattern) for pattern in patterns for each in spellings):
             return "as the settings ask"
         if NOT_A_PAGE.search(path.partition("?")[0]):
-            return "-"
+            return "with a name like a file's" if is_listed else "-"
         if len(url) > limits.BYTES["url"]:
             return f"of more than {limits.BYTES['url']:,} bytes"
         return "" if self._allowed(url) else "that robots.txt forbids"

@@ -32,7 +32,7 @@ class CaptureForm(forms.Form):
     )
 
     def __init__(self, project: Project, data: Any) -> None:
-        super().__init__(data, initial={"freeze": not project.snapshots.exists()})
+        super().__init__(data, initial={"freeze": True})
         problems = {"required": "Tick the rankers to capture."}
         self.fields["rankers"] = forms.ModelMultipleChoiceField(project.rankers.order_by("id"), error_messages=problems)
 
@@ -66,7 +66,8 @@ def rankers(request: HttpRequest, member: Member) -> HttpResponse:
     context = {
         "form": form,
         "rows": rows,
-        "any_live": any(not engine["searches_snapshot"] for _, engine, _ in rows),
+        "can_freeze": not project.snapshots.filter(is_of_hits=False).exists()
+        and any(not engine["searches_snapshot"] for _, engine, _ in rows),
         "engines": [_described(engine) for engine in ENGINES.values() if not engine.operator_only],
     }
     return render(request, "judging/rankers/rankers.html", context)

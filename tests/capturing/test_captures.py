@@ -1,6 +1,7 @@
 import json
 import time
 from datetime import timedelta
+from itertools import pairwise
 
 import pytest
 from django.utils import timezone
@@ -79,7 +80,7 @@ def test_calls_overlap_but_keep_to_the_rate(project, shop):
     began = time.monotonic()
     captured(project)
     assert all(at - began >= place / 20 for place, at in enumerate(sorted(times)))
-    assert min(later - earlier for earlier, later in zip(times, times[1:], strict=False)) < 0.2
+    assert min(later - earlier for earlier, later in pairwise(times)) < 0.2
 
 
 def test_the_server_calls_a_private_address_only_when_the_operator_allows_it(project, shop, monkeypatch):
@@ -126,7 +127,7 @@ def test_a_project_with_no_corpus_freezes_what_its_engines_return(project, shop)
 
 def test_a_holdout_query_is_captured_and_never_named(project, shop):
     put(project, "pack", "task,query,holdout\nsealed,kettle lid,yes")
-    shop.trouble = {"kettle lid": broken}
+    shop.trouble = {"kettle lid": [Response("Cannot parse kettle lid", 400)]}
     job = captured(project)
     assert shop.asked["kettle lid"] == 1
     assert "kettle lid" not in str([job.notes, *job.steps.filter(failed=True).values()])
@@ -193,3 +194,41 @@ def test_a_grid_is_scored_without_the_holdout_and_pools_only_when_asked():
     assert (found["tasks"], found["holdout"], project.pools.count()) == (1, 1, 0)
     tuning.pool_variants(trial)
     assert item_of(project, "open", "wordy").queued
+
+
+def test_an_interrupted_capture_is_not_finished_on_top_of_a_later_one(project):
+    arguments = capturing.plan(project, [capturing.Wanted(project.rankers.get().pk, "shop")])
+    old = running.start(project, capturing.capture, arguments, title="Capture")
+    running.cancel(old)
+    captured(project)
+    old.refresh_from_db()
+    running.retry_now(old)
+    assert "has been stored since" in old.summary and project.runs.count() == 1
+
+
+def test_a_retry_that_gains_nothing_or_cannot_reach_the_engine_stores_no_run(project, shop, monkeypatch):
+    monkeypatch.delenv("WORKBENCH_ALLOW_PRIVATE", raising=False)
+    shop.trouble = {"water": broken}
+    job = captured(project)
+    running.retry_now(job)
+    running.run(running.retry(job).pk)
+    job.refresh_from_db()
+    assert (job.state, project.runs.count()) == ("failed", 1) and f"--retry {job.pk}" in job.summary
+
+
+def test_freezing_hits_keeps_earlier_sections_and_every_passage_and_spares_a_real_corpus(project, shop):
+    def replying(*sections):
+        shop.reply = {
+            "results": [{"id": "p", "url": f"https://example.org/p#{name}", "text": name} for name in sections]
+        }
+        captured(project, freeze=True)
+        return project.snapshots.last().entries.get().document.text
+
+    assert replying("a", "b") == replying("a") == "a b" and project.snapshots.count() == 1
+    shop.reply = lambda received: {"results": [{"id": "q", "text": received.params["q"][0]}]}
+    captured(project, freeze=True)
+    assert project.snapshots.last().entries.get(doc="q").document.text.split() == ["soup", "tea", "water"]
+    freeze_over = "id,text\np,The real page"
+    put(project, "corpus", freeze_over)
+    with pytest.raises(Refused, match="a corpus of its own"):
+        captured(project, freeze=True)

@@ -92,7 +92,10 @@ def test_users_text_stays_text_in_markdown():
 
 
 def test_a_sealed_task_is_on_no_report_page_and_a_third_reveal_wears_it_out(world, signed_in):
-    lead, comparison = signed_in(world.people["lead"]), world.project.comparisons.get(reveals=None)
+    lead, comparison = (
+        signed_in(world.people["lead"]),
+        world.project.comparisons.get(pk=world.samples["comparison_id"][0]),
+    )
     url = f"/p/world/reports/{comparison.pk}/"
     pages = {at: body for at, (_, _, body) in crawl(lead, world.samples).items() if at.startswith(url)}
     assert len(pages) > 8 and not [at for at, body in pages.items() if "close account" in body]

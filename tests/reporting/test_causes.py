@@ -41,17 +41,35 @@ def cause(project):
     ("old", "new", "grades", "expected", "message"),
     [
         ("x", "x", "x=1", "unknown", "No destination has been graded acceptable for this task."),
-        ("answer", "x", "answer=2", "unretrieved", "'answer' was at rank 1 and is no longer returned; the list has 'x' instead."),
+        (
+            "answer",
+            "x",
+            "answer=2",
+            "unretrieved",
+            "'answer' was at rank 1 and is no longer returned; the list has 'x' instead.",
+        ),
         ("x", "", "answer=2", "unretrieved", "'answer' is not returned; the list is empty."),
-        ("x answer", "x y z answer", "answer=2", "displaced", "'answer' falls from rank 2 to 4, displaced by 'y', 'z'."),
+        (
+            "x answer",
+            "x y z answer",
+            "answer=2",
+            "displaced",
+            "'answer' falls from rank 2 to 4, displaced by 'y', 'z'.",
+        ),
         ("answer x", "x answer", "answer=2", "displaced", "'answer' falls from rank 1 to 2, displaced by 'x'."),
-        ("answer help", "answer x y help", "answer=2 help=1", "displaced", "'help' falls from rank 2 to 4, displaced by 'x', 'y'."),
+        (
+            "answer help",
+            "answer x y help",
+            "answer=2 help=1",
+            "displaced",
+            "partly useful 'help' falls from rank 2 to 4, displaced by 'x', 'y'.",
+        ),
         ("answer#a", "answer", "answer#a=2", "anchor", "the list leads to 'answer' on the same page."),
         ("answer#a", "answer#b x y answer#a", "answer#a=2", "anchor", "the list leads to 'answer#b' on the same page."),
         ("answer", "x#a x#b y answer", "answer=2", "crowded", "under several results from one page: 'x#a', 'x#b'."),
         ("answer", "x#a x#b y z answer", "answer=2", "displaced", "displaced by 'x#a', 'x#b', 'y'."),
     ],
-)  # fmt: skip
+)
 def test_the_earliest_cause_is_named(old, new, grades, expected, message):
     found = cause(project_with(old, new, grades))
     assert found["cause"] == expected and found["message"].endswith(message)
@@ -81,3 +99,9 @@ def test_overlap_diversity_and_empty_lists_are_counted_from_the_windows():
     assert found["overlap"] == {"queries": 1, "jaccard": 0.5, "identical": 0, "same_first": 0}
     assert found["diversity"] == {"baseline": 1, "candidate": pytest.approx(2 / 3)}
     assert found["no_results"] == []
+
+
+def test_a_result_that_the_headline_does_not_count_is_not_the_cause():
+    project = project_with("help answer", "x y answer", "answer=2 help=1")
+    put(project, "policy", 'headline = "RR@3"\nwindow = 3')
+    assert cause(project)["message"] == "'answer' falls from rank 2 to 3, displaced by 'x', 'y'."

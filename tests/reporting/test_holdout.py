@@ -5,7 +5,7 @@ import pytest
 from evaluation.domain import comparing
 from evaluation.reporting.text import report_lines
 from tests.importing.sites import small_project
-from tests.projects import compare, put, report
+from tests.projects import compare, load_case, put, report
 from workbench.errors import Refused
 
 pytestmark = pytest.mark.django_db
@@ -58,3 +58,10 @@ def test_a_pack_that_is_all_sealed_has_no_report():
     put(project, "pack", "task,query,holdout\nt,reset key,yes\n")
     with pytest.raises(Refused, match="Every task is a sealed holdout"):
         report(project)
+
+
+def test_taking_the_mark_off_and_putting_it_back_is_told_and_wears_the_task_out():
+    project = load_case("better-average", judged=True)
+    for mark in ("yes", "no") * 3 + ("yes",):
+        put(project, "pack", f"task,query,holdout\nv1,v1 api guide,{mark}")
+    assert comparing.UNMARKED in report(project)["notes"] and comparing.worn_holdout(project) == ["v1"]

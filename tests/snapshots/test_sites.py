@@ -252,3 +252,11 @@ def test_a_crawl_that_is_killed_goes_on_from_the_pages_that_it_has(install, tmp_
         killed.set()
         assert "holds 3 documents" in install.run("freeze", "docs", "live", "--resume").stdout
     assert (site.asked.count("/a"), site.asked.count("/b")) == (1, 2)
+
+
+def test_listed_pages_that_all_lead_to_a_sign_in_form_freeze_nothing(project):
+    walled = {f"/{name}": moved(f"/login?next={name}") for name in "abc"}
+    with Site(walled | {"/open": page("Open"), "/login": page("Sign in")}) as site:
+        site.pages["/sitemap.xml"] = listing(*(site.url + path for path in ("/open", *walled)))
+        assert "may be a sign-in page" in site.sitemap(project).summary
+    assert not project.snapshots.exists()

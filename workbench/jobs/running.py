@@ -6,12 +6,14 @@ job is interrupted, its result is stored once.
 """
 
 import logging
+import signal
+import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any, Protocol
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import Error, InterfaceError, OperationalError, transaction
 from django.db.models import F
 from django.utils.module_loading import import_string
 
@@ -41,7 +43,7 @@ def start(
 
 
 def run_now(project: Project, work: Work, arguments: dict[str, Any], *, title: str) -> Job:
-    """Do a job in this process, for a command. If the process is killed, a worker finishes the job."""
+    """Do a job in this process, for a command. After a kill -9, a worker finishes it."""
     return _here(lambda: start(project, work, arguments, title=title))
 
 
@@ -56,9 +58,11 @@ def _here(make_waiting: Callable[[], Job]) -> Job:
             if not stack.enter_context(holding(job.pk)):
                 raise Refused("A worker is doing this job.")
         try:
-            _attempt(job, by_command=True)
-        except KeyboardInterrupt:
-            cancel(job)
+            with _stoppable():
+                _attempt(job, by_command=True)
+        except BaseException:  # Whoever ran the command takes it to be over, so no worker may finish it later.
+            with suppress(Error):
+                cancel(job)
             raise
     return job
 
@@ -66,12 +70,31 @@ def _here(make_waiting: Callable[[], Job]) -> Job:
 def run(job_id: int) -> None:
     """Do a job, unless it is over or someone else is doing it."""
     for _ in range(3):  # Workers hold a job for a moment to see whether it is free.
-        with holding(job_id) as held:
+        with holding(job_id) as held, _stoppable():
             if held:
                 if job := Job.objects.filter(pk=job_id, state__in=Job.UNFINISHED).first():
-                    _attempt(job, by_command=False)
+                    _resumably(job)
                 return
         time.sleep(0.05)
+
+
+def _resumably(job: Job) -> None:
+    try:
+        _attempt(job, by_command=False)
+    except KeyboardInterrupt:  # The worker is stopping, which is not the job's fault.
+        Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt).update(state=State.WAITING)
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """Take a request to stop as Ctrl-C."""
+    stops = (signal.SIGTERM, signal.SIGHUP) if threading.current_thread() is threading.main_thread() else ()
+    earlier = {stop: signal.signal(stop, signal.default_int_handler) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in earlier.items():
+            signal.signal(stop, handler)
 
 
 def _attempt(job: Job, *, by_command: bool) -> None:
@@ -82,7 +105,7 @@ def _attempt(job: Job, *, by_command: bool) -> None:
     progress = Progress(job, by_command=by_command)
     try:
         if interruptions > MOST_INTERRUPTIONS:
-            raise Refused(f"It was interrupted {interruptions} times. The worker may have too little memory for it.")
+            raise Refused(f"It was interrupted {interruptions} times, by a kill or a database error. See the log.")
         job.steps.filter(failed=True).delete()
         _store(progress, import_string(job.work)(progress, **job.arguments))
     except Stopped:

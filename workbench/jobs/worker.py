@@ -16,13 +16,14 @@ import workbench
 from workbench.jobs.locks import holding
 from workbench.jobs.models import Job
 
-LOOK_EVERY, CHORES_EVERY = 1.0, 10.0
+LOOK_EVERY, CHORES_EVERY, REST = 1.0, 10.0, 10.0
 
 
 class Worker:
     def __init__(self, at_once: int = 1) -> None:
         self.at_once, self.stopping = at_once, threading.Event()
         self.running: dict[int, subprocess.Popen] = {}
+        self.resting: dict[int, float] = {}
         self.chores_at = time.monotonic()
 
     def watch(self) -> None:
@@ -46,9 +47,14 @@ class Worker:
             self.chores_at = time.monotonic()
             for chore in settings.CHORES:
                 import_string(chore)()
-        self.running = {job: process for job, process in self.running.items() if process.poll() is None}
+        for job, process in list(self.running.items()):
+            if process.poll() is not None:
+                del self.running[job]
+            if (process.returncode or 0) > 0:  # It could not do the job, so the others get their turn first.
+                self.resting[job] = time.monotonic() + REST
+        self.resting = {job: until for job, until in self.resting.items() if until > time.monotonic()}
         for job in Job.objects.filter(state__in=Job.UNFINISHED).order_by("id").values_list("pk", flat=True)[:100]:
-            if len(self.running) < self.at_once and job not in self.running and _is_free(job):
+            if len(self.running) < self.at_once and job not in self.running | self.resting and _is_free(job):
                 self.running[job] = launch("worker", "--job", str(job))
 
 

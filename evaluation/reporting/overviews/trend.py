@@ -35,7 +35,7 @@ def points_on(evidence: Evidence, rules: Rules, origin: Sequence[Origin]) -> lis
             {
                 "run": run.name,
                 **vars(made),
-                "depth": int(run.destinations[:, : rules.window].any(axis=0).sum()),
+                "depth": min(run.settings.get("depth") or int(run.destinations.any(axis=0).sum()), rules.window),
                 "tasks": len(tasks.critical),
                 "missing": missing,
                 "score": scores[0],
