@@ -38,7 +38,7 @@ def looks_like(source: Source) -> bool:
     if not (grid := top_of(source)) or grid.format == "jsonl" or source.columns:
         return False
     found = _LAYOUT.found(grid.header)
-    if "query" in found and ("snapshot_name" in found or {"team_name", "case_name"} <= found):
+    if {"snapshot_name", "doc"} <= found or {"team_name", "case_name"} <= found:
         return True
     # A snapshot written by hand needs only three of the columns.
     start, rest = [name.casefold() for name in grid.header[:3]], grid.header[3:]

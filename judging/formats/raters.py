@@ -6,11 +6,11 @@ from judging.formats.columns import JUDGMENTS, RATER, RUN, listing
 from judging.formats.grids import top_of
 from judging.formats.source import Source
 
-_GRADE = re.compile(r"-?\d{1,3}(?:[.,]\d+)?")
+_GRADE = re.compile(r"-?\d{1,3}(?:[.,]\d+)?(?:[eE][+-]?\d+)?")
 # Numbers that stand beside results, and are nobody's grades.
 _NOT_A_NAME = re.compile(
     r"\b(?:row|index|id|no|number|count|clicks?|views|impressions|price|year|ctr|bm25|similarity|distance|weight|total"
-    r"|sum|mean|average|avg|median|min|max|final|consensus|majority|agree(?:ment)?|diff(?:erence)?|unnamed)\b|^\W*$",
+    r"|sum|mean|average|avg|median|min|final|consensus|majority|agree(?:ment)?|diff(?:erence)?|unnamed)\b|^\W*$",
     re.IGNORECASE,
 )
 
@@ -36,6 +36,8 @@ def found(source: Source) -> dict[str, str]:
     }
     # A column that is blank so far may belong to someone who graded only later rows.
     names = [name for name, filled in cells.items() if 2 * sum(map(_is_grade, filled)) >= len(filled)]
+    if "min" in map(str.casefold, grid.header):  # Alone, Max is someone's name.
+        names = [name for name in names if name.casefold() != "max"]
     is_quepids = [name.casefold() for name in grid.header[:2]] == ["query", "docid"]
     if any(cells[name] for name in names) and (len(names) > 1 or is_quepids):
         return dict.fromkeys(names, RATER)
