@@ -31,6 +31,9 @@ def serve(*, host: str, port: int, workers: int, jobs: bool, announce: Callable[
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
+    if (database := connections["default"]).vendor == "sqlite":
+        # Each thread has a cache of its own, and the system's serves them all nearly as fast.
+        database.settings_dict["OPTIONS"]["init_command"] += "; PRAGMA cache_size=-2000"
     connections.close_all()  # A connection must not be shared with the forked workers.
     watcher = Worker()  # Each server process gets its own copy, and gunicorn restarts one that dies.
     hooks = {

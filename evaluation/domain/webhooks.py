@@ -28,7 +28,7 @@ def mark_of(project: Project) -> str:
     pools = project.pools.aggregate(Count("pk"), Max("pk"), open=Sum("pk", filter=Q(is_open=True)))
     comparisons = project.comparisons.aggregate(Count("pk"), Max("pk"))
     reveals = Reveal.objects.filter(comparison__project=project).count()
-    return json.dumps([project.revision, *pools.values(), *comparisons.values(), reveals, project.snapshots.count()])
+    return str([project.revision, *pools.values(), *comparisons.values(), reveals, project.snapshots.count()])
 
 
 def stirred() -> Iterator[Watch]:

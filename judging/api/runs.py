@@ -9,6 +9,7 @@ from typing import Any, Self
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema, Status
 from pydantic import model_validator
+from typing_extensions import TypedDict
 
 from judging import models
 from judging.api.imports import DRY_RUN_HELP, IMPORTED, MISSING_HELP, SNAPSHOT_HELP, imported
@@ -39,12 +40,12 @@ class Run(Schema):
     created_at: datetime
 
 
-class Result(Body):
-    doc: str = ""
-    url: str = ""
-    anchor: str = ""
-    title: str = ""
-    snippet: str = ""
+class Result(TypedDict, total=False):  # A model for each would take several times the memory.
+    doc: str
+    url: str
+    anchor: str
+    title: str
+    snippet: str
 
 
 class RankedList(Body):
@@ -56,14 +57,13 @@ class RankedList(Body):
     def is_complete(self) -> Self:
         if not (self.query or self.task):
             raise ValueError("A list needs its query or its task")
-        if not all(result.doc or result.url for result in self.results):
+        if not all(result.get("doc") or result.get("url") for result in self.results):
             raise ValueError("Each result needs a doc or a url")
         return self
 
     def rows(self) -> Iterator[dict[str, Any]]:
         for rank, result in enumerate(self.results or [Result()], 1):
-            cells = result.model_dump(exclude_defaults=True)
-            yield {"query": self.query, "task": self.task, "rank": rank, "doc": "", **cells}
+            yield {"query": self.query, "task": self.task, "rank": rank, "doc": "", **result}
 
 
 class NewRun(Body):
@@ -123,9 +123,11 @@ def add_run(member: Member, run: NewRun) -> Status:
 
     They are checked as a file is. In an error, line N is the Nth result, counting through all the lists.
     """
-    lines = "\n".join(json.dumps(row) for ranked in run.lists for row in ranked.rows())
+    file = io.BytesIO()
+    file.writelines(f"{json.dumps(row)}\n".encode() for ranked in run.lists for row in ranked.rows())
+    file.seek(0)
     options = run.model_dump(exclude={"lists", "dry_run"})
-    return imported(member, "run", "JSON", io.BytesIO(lines.encode()), dry=run.dry_run, format="jsonl", options=options)
+    return imported(member, "run", "JSON", file, dry=run.dry_run, format="jsonl", options=options)
 
 
 @operations.get("/runs/{int:run_id}", Role.LEAD, Run)

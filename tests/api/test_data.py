@@ -50,6 +50,8 @@ def test_a_run_sent_as_json_reads_back_with_no_results_apart_from_no_list(lead):
     assert [(hit["doc"], hit["snippet"]) for hit in first] == [("install", "Über"), ("007", "")]
     assert second == [] and rest and not any(each is not None for each in rest)
     nameless = {"name": "bad", "lists": [{"query": "install cli", "results": [{}]}]}
+    misspelt = {"name": "bad", "lists": [{"query": "install cli", "results": [{"doc": "a", "anker": "b"}]}]}
+    assert "lists.0.results.0.anker" in lead.send("/runs", misspelt, 422)["message"]
     assert "needs a doc" in lead.send("/runs", nameless, 422)["message"]
 
 

@@ -27,7 +27,7 @@ BAD_BODIES = [
     ('{"runs": ["\\ud800"]}', 422, "surrogate"),
     ('{"runs": ' + "[" * 32 + "]" * 32 + "}", 422, "32 levels"),
     ('{"runs": ' + "[" * 100_000, 422, "32 levels"),
-    (json.dumps({"runs": ["a" * 2_000_000]}), 413, "2 MB"),
+    (json.dumps({"runs": ["a" * 1_000_000]}), 413, "1 MB"),
     ('{"runs": ["a"]}', 400, "There is no run 'a'"),
 ]
 

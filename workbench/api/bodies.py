@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict
 from workbench.api.errors import Problem
 from workbench.wording import some
 
-JSON_BYTES = 2_000_000
+JSON_BYTES = 1_000_000  # Parsed and checked, it takes many times as much memory.
 UPLOAD_BYTES = 2_000_000_000
 DEEPEST = 32
 MULTIPART = "multipart/form-data"

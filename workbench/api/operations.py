@@ -48,7 +48,7 @@ class Operations:
         if keeps_reply:
             extra["parameters"] = [KEY_PARAMETER]
         if media:
-            extra["responses"] = {200: {"content": {media: {"schema": {"type": "string", "format": "binary"}}}}}
+            extra["responses"] = {200: {"content": {media: {}}}}
 
         def declare(function: Function) -> Function:
             summary, _, description = inspect.cleandoc(function.__doc__ or "").partition("\n")

@@ -52,6 +52,7 @@ def schema() -> dict[str, Any]:
     for methods in found["paths"].values():
         for operation in methods.values():
             operation["responses"]["4XX"] = {"description": "The call is refused", "content": content}
+            operation["responses"]["414"] = {"description": "The web server refuses so long an address"}
     return found
 
 
