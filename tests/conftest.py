@@ -6,6 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from tests.install import Install, new_database
 
+pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.clients", "tests.fixtures.command_line"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
 
@@ -33,13 +35,15 @@ def any_install(request, tmp_path):
 
 
 def pytest_collection_modifyitems(config, items):
-    """The second pass, on PostgreSQL, repeats only the tests that use the test process's own database."""
+    """The second pass, on PostgreSQL, repeats only the tests whose result could depend on this process's database."""
     if os.environ.get("WORKBENCH_TEST_ON") == "postgresql":
-        uses = [
-            item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames} for item in items
-        ]
-        config.hook.pytest_deselected(items=[item for item, used in zip(items, uses, strict=True) if not used])
-        items[:] = [item for item, used in zip(items, uses, strict=True) if used]
+        config.hook.pytest_deselected(items=[item for item in items if not _depends_on_database(item)])
+        items[:] = filter(_depends_on_database, items)
+
+
+def _depends_on_database(item):
+    uses = item.get_closest_marker("django_db") or {"db", "transactional_db"} & {*item.fixturenames}
+    return uses and not item.get_closest_marker("appearance")
 
 
 def pytest_sessionfinish(session):

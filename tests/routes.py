@@ -1,6 +1,7 @@
 """Every route of the product, found from the URL configuration so that a new one is covered unasked."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import product
 from urllib.parse import urldefrag, urljoin
@@ -14,6 +15,7 @@ from workbench.accounts.tokens import issue
 from workbench.api.serving import schema
 
 # These describe the API in words such as "baseline". A test of their own shows that they hold nothing of a project.
+MOST_VARIANTS = 6  # Of one path. Sorts, filters and pages multiply without end.
 REFERENCE = ("/api/v1/docs", "/api/v1/openapi.json")
 
 
@@ -95,8 +97,12 @@ def text_of(response):
 def crawl(client, samples):
     """Fetch every route, and every link found on the way. Returns each URL's status, headers and body."""
     waiting, seen = [url for route in routes() for url in route.urls(samples)], {}
+    variants = Counter()
     for url in waiting:
         if url in seen or url in REFERENCE:
+            continue
+        variants[path := url.partition("?")[0]] += 1
+        if variants[path] > MOST_VARIANTS:
             continue
         response = client.get(url)
         seen[url] = response.status_code, dict(response.headers), text_of(response)

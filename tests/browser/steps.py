@@ -14,7 +14,7 @@ def sign_in(page, name):
 
 def card_key(page):
     """The key of the card on screen, once any break is over."""
-    page.wait_for_selector("#stage .card", state="attached")
+    page.wait_for_selector("#desk:has(#saving[data-state]) .card", state="attached")  # The script has started.
     if page.locator(".task-break").count():
         page.keyboard.press("Space")
     return page.locator("#stage .card").get_attribute("data-key")

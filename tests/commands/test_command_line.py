@@ -95,7 +95,7 @@ def test_an_export_is_all_that_goes_to_standard_output(workbench):
         ("user add ann --project small --role boss", "invalid choice"),
         ("user add ann --project small --role lead --password-stdin", "needs a password"),
         ("import corpus small /absent.jsonl", "/absent.jsonl: No such file"),
-        ("import corpus small .", "is a folder"),
+        ("import run small . --name run", "is a folder"),
         ("import run small anchors/old.csv", "required: --name"),
         ("import run small anchors/old.csv --name r --snapshot absent", "no snapshot 'absent'"),
         ("import judgments small anchors/old.csv", "old.csv"),

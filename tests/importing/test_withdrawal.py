@@ -5,7 +5,6 @@ from evaluation.domain.withdrawals import withdraw_import
 from judging.domain.status import status
 from judging.models import Judgment, State
 from judging.models.task import DETAILS
-from tests.commands.conftest import workbench  # noqa: F401
 from tests.data import CASES
 from tests.projects import compare, grade, item_of, load_case, person, put, report
 from workbench.accounts.projects import create_project
@@ -90,7 +89,7 @@ def test_what_a_decision_or_a_run_rests_on_is_not_withdrawn():
     assert not project.imports.exclude(withdrawn_at=None).exists()
 
 
-def test_a_dry_run_stores_nothing_and_the_command_withdraws_by_number(workbench):  # noqa: F811
+def test_a_dry_run_stores_nothing_and_the_command_withdraws_by_number(workbench):
     project = load_case("anchors")
     assert "Stored 7 judgments" in workbench("import", "judgments", "case", ANCHORS / "judgments.csv", "--dry-run").out
     assert not Judgment.objects.exists()

@@ -1,8 +1,6 @@
 import pytest
 
 from judging.sources import base
-from tests.commands.conftest import workbench  # noqa: F401
-from tests.pages.conftest import signed_in  # noqa: F401
 from tests.projects import person
 from workbench.accounts.models import Role
 from workbench.accounts.projects import create_project
@@ -15,5 +13,5 @@ def project(db, monkeypatch):
 
 
 @pytest.fixture
-def lead(project, signed_in):  # noqa: F811
+def lead(project, signed_in):
     return signed_in(person(project, "lee", Role.LEAD))
