@@ -9,7 +9,6 @@ from ninja import Field, File, Form, Query, Schema, Status, UploadedFile
 from judging.domain import exporting
 from judging.domain.outcome import Outcome
 from judging.domain.packs import Grades, GradesAtStake
-from judging.domain.queue import expose_all
 from judging.domain.reviewers import reviewer_of
 from judging.domain.unattended import take_in
 from judging.formats.readers import FORMATS
@@ -152,8 +151,7 @@ def export(member: Member, what: What, order: Query[Order]) -> FileResponse:
     """
     notes: list[str] = []
     file = exporting.export(member.project, what, **order.model_dump(), notes=notes)
-    if what in ("judgments", "suggestions"):
-        expose_all(reviewer_of(member), suggestions=what == "suggestions")
+    exporting.note_seen(reviewer_of(member), what)
     return FileResponse(
         file,
         as_attachment=True,

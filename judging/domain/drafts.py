@@ -13,6 +13,7 @@ from judging.domain.outcome import Outcome
 from judging.domain.packs import GradesAtStake
 from judging.domain.previewing import dry_run
 from judging.formats import limits, readers
+from judging.formats.parts import SeveralRuns
 from workbench.accounts.models import Project
 from workbench.bar import Report, silent
 from workbench.errors import BadFile, Refused
@@ -49,12 +50,12 @@ def attempt(upload: Upload, *, commit: bool, by: str, report: Report = silent) -
     """Read the file, and return the step that imports it or previews that. It gives None unless the file went in."""
     choices, found = upload.details["choices"], upload.details.get("found", {})
     # What was asked about stays on the page once it is answered.
-    found = {name: found[name] for name in ("table", "values", "asks_about_grades") if name in found}
+    found = {name: found[name] for name in ("table", "values", "runs", "asks_about_grades") if name in found}
     store: Callable[[], Outcome] | None = None
     try:
         store = _read(upload, choices, found, by, report)
     except Refused as error:
-        found["problem"] = str(error)
+        _note(error, found)
 
     def finish() -> Outcome | None:
         try:
@@ -65,14 +66,22 @@ def attempt(upload: Upload, *, commit: bool, by: str, report: Report = silent) -
             if store:
                 found.update(vars(dry_run(store)))
         except Refused as error:
-            found["problem"] = str(error)
-            if isinstance(error, OffScale):
-                found["values"] = error.written.most_common() if len(error.written) <= MOST_VALUES else []
-            found["asks_about_grades"] = found.get("asks_about_grades") or isinstance(error, GradesAtStake)
+            _note(error, found)
         Upload.objects.filter(pk=upload.pk).update(details=upload.details | {"found": found})
         return None
 
     return finish
+
+
+def _note(error: Refused, found: dict[str, Any]) -> None:
+    """Keep the problem, and what the page must offer so that it can be answered."""
+    found["problem"] = str(error)
+    if isinstance(error, OffScale):
+        found["values"] = error.written.most_common() if len(error.written) <= MOST_VALUES else []
+    elif isinstance(error, SeveralRuns):
+        found["runs"] = list(error.names)
+    elif isinstance(error, GradesAtStake):
+        found["asks_about_grades"] = True
 
 
 def _read(

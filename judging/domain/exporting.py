@@ -10,12 +10,13 @@ from typing import IO, Any, NamedTuple
 from judging.domain import exported_grades, exported_runs
 from judging.domain.exported_grades import in_force
 from judging.domain.packs import current_tasks
+from judging.domain.queue import expose_all
 from judging.domain.runs import find_run
 from judging.domain.sheets import sheet_rows
 from judging.formats import opensearch, quepid_csv, rank_eval, ranklib, rre, sheets, trec
 from judging.formats.graded import Graded, flat_ids, numbered
 from judging.formats.writers import TABLES, Rows, write_text
-from judging.models import Run
+from judging.models import Reviewer, Run
 from judging.models.task import READER_CONDITIONS
 from workbench.accounts.models import Project
 from workbench.database import one_moment
@@ -170,3 +171,9 @@ EXPORTS: dict[tuple[str, str], Write] = {
     **{("sheet", format): _table(_sheet, format) for format in ("csv", "xlsx")},
     **{key: _text(lines) for key, lines in _TEXTS.items()},
 }
+
+
+def note_seen(reviewer: Reviewer, what: str) -> None:
+    """Whoever downloads grades is no longer offered those items."""
+    if what in ("judgments", "rulings", "suggestions"):
+        expose_all(reviewer, suggestions=what == "suggestions")

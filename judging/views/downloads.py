@@ -7,7 +7,6 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from judging.domain import exporting
-from judging.domain.queue import expose_all
 from judging.domain.reviewers import reviewer_of
 from judging.domain.runs import listed_runs
 from judging.formats.writers import TABLES
@@ -50,7 +49,6 @@ def download(request: HttpRequest, member: Member, what: str, format: str) -> Ht
     except Refused as error:
         messages.error(request, str(error))
         return redirect("downloads", project.slug)
-    if what in ("judgments", "suggestions"):
-        expose_all(reviewer_of(member), suggestions=what == "suggestions")
+    exporting.note_seen(reviewer_of(member), what)
     name, media_type = exporting.file_name(project, what, format), exporting.FORMATS[format].media_type
     return FileResponse(file, as_attachment=True, filename=name, content_type=media_type)

@@ -80,6 +80,8 @@ class ChoicesForm(forms.Form):
         self.options = _option_fields(upload.project, self.was)
         if not found.get("asks_about_grades"):
             self.options.pop("grades", None)
+        if self.was == "run" and (runs := found.get("runs")):
+            self.options = {"pick": _select("Which of its results", [(name, name) for name in runs])} | self.options
         formats = [("", "Find it by content"), *((name, name) for name in FORMATS.get(self.was, ()))]
         self.fields |= self.options | {"format": forms.ChoiceField(choices=formats, required=False)}
 
