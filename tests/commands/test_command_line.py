@@ -101,7 +101,7 @@ def test_an_export_is_all_that_goes_to_standard_output(workbench):
         ("import judgments small anchors/old.csv", "old.csv"),
         ("import policy small anchors/old.csv", "old.csv, line 1"),
         ("pool small old --depth 0", "depth must be"),
-        ("export judgments small --format pdf", "Choose csv or trec"),
+        ("export judgments small --format pdf", "Choose from csv"),
         ("score /absent.txt /absent.run -m AP", "/absent.txt: No such file"),
     ],
 )
