@@ -23,7 +23,7 @@ LONGEST_TITLE = 500
 
 def bring_pack(imported: Import, records: list[TaskRecord], **options: Any) -> Outcome:
     outcome = change_pack(imported.project, records, by=imported.by, **options)
-    excluding = set_excluded(imported.project, records)
+    excluding = set_excluded(imported, records)
     return excluding[0] if excluding and not outcome.changed else _together(outcome, excluding)
 
 
@@ -85,7 +85,7 @@ def _tasks(imported: Import, records: list[TaskRecord]) -> list[Outcome]:
     if differing:
         kept = f"The pack keeps its own condition for {count(len(differing), 'task')}: {some(differing)}."
         outcomes.append(Outcome(f"{kept} To take the file's, import it as a pack.", changed=False))
-    return [*outcomes, *set_excluded(project, records)]
+    return [*outcomes, *set_excluded(imported, records)]
 
 
 def _documents(imported: Import, records: list[DocumentRecord]) -> list[Outcome]:

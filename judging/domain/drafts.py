@@ -24,6 +24,7 @@ from workbench.jobs.progress import Progress
 LARGE = 2_000_000  # Bytes.
 LARGE_IF_PACKED = 300_000
 MOST_COLUMNS, MOST_VALUES, LONGEST_CELL = 60, 30, 120
+NEED_NO_PREVIEW = ("name", "grades")  # A label, and the answer to a question that the preview asked.
 
 
 def begin(project: Project, name: str, stream: BinaryIO, kind: str = "") -> Upload:
@@ -37,9 +38,17 @@ def begin(project: Project, name: str, stream: BinaryIO, kind: str = "") -> Uplo
     return upload
 
 
-def choose(upload: Upload, *, kind: str, format: str, columns: dict[str, str], options: dict[str, Any]) -> None:
+def choose(upload: Upload, *, kind: str, format: str, columns: dict[str, str], options: dict[str, Any]) -> bool:
+    """Keep the choices, and say whether the last preview still shows what they would do."""
+    before = upload.details["choices"]
     upload.details["choices"] = {"kind": kind, "format": format, "columns": columns, "options": options}
     upload.save()
+    return _reading(before) == _reading(upload.details["choices"])
+
+
+def _reading(choices: dict[str, Any]) -> dict[str, Any]:
+    options = {name: value for name, value in choices["options"].items() if value and name not in NEED_NO_PREVIEW}
+    return choices | {"options": options}
 
 
 def run_name(upload: Upload) -> str:

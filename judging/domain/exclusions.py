@@ -8,21 +8,21 @@ from judging.domain.outcome import Outcome
 from judging.domain.packs import current_tasks
 from judging.domain.replies import Reply
 from judging.formats.records import TaskRecord
-from judging.models import Task
+from judging.models import Import, Task
 from workbench import bulk
-from workbench.accounts.models import Project
 from workbench.wording import count
 
 
-def set_excluded(project: Project, records: Iterable[TaskRecord]) -> list[Outcome]:
+def set_excluded(imported: Import, records: Iterable[TaskRecord]) -> list[Outcome]:
     """Call it under the project's lock, once the records' tasks are in the pack."""
     given = {
         record.case_id or (record.queries[0],): record.excluded for record in records if record.excluded is not None
     }
-    changed = []
+    project, changed = imported.project, []
     for task in current_tasks(project) if given else ():
         excluded = given.get(task.case_id, given.get((task.queries[0],), task.excluded))
         if excluded != task.excluded:
+            imported.made.setdefault("excluded", []).append((task.pk, task.excluded, excluded))
             task.excluded = excluded
             changed.append(task)
     if not changed:

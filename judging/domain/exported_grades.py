@@ -59,8 +59,8 @@ def rulings(project: Project) -> Rows:
     rulings = Ruling.objects.filter(editor__project=project, item__current=True, pk=Subquery(last))
     rows = rulings.order_by(*PLACE).values_list(*PLACE, "grade", "editor__name", "item__flagged", "reason")
     place = _places(project)
-    cells = ((*place(*row[:4]), *row[4:6], row[6] or None, row[7]) for row in rows.iterator(5000))
-    return Rows((*PLACE_COLUMNS, "grade", "reviewer", "risk", "reason"), cells)
+    cells = ((*place(*row[:4]), *row[4:6], row[6] or None, row[7], True) for row in rows.iterator(5000))
+    return Rows((*PLACE_COLUMNS, "grade", "reviewer", "risk", "reason", "is_ruling"), cells)
 
 
 def suggestions(project: Project) -> Rows:

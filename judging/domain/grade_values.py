@@ -26,22 +26,27 @@ def read_grades(
     top, written = len(rubric) - 1, Counter(record.grade for record in records)
     known: dict[Decimal | str, int | None] = {_value(level["label"]): grade for grade, level in enumerate(rubric)}
     known |= {"": None} | {Decimal(grade): grade for grade in range(top + 1)}
-    known |= _mapped(mapping.split(",") if isinstance(mapping, str) else mapping, top, set(map(_value, written)))
+    known |= _mapped(pairs_in(mapping) if isinstance(mapping, str) else mapping, top, set(map(_value, written)))
     if strange := [text for text in written if _value(text) not in known]:
         first = next(record for record in records if record.grade == strange[0])
         del written[""]
         found = ", ".join(f"{text} ({times:,}×)" for text, times in written.most_common(MOST_LISTED))
         many = len(written) > MOST_LISTED
-        example = f"0..0.5=0,0.5..1={top}" if many else ",".join(f"{text}={top}" for text in strange[:2])
+        example = "LOW..HIGH=GRADE" if many else ",".join(f"{text}=GRADE" for text in strange[:2])
         raise OffScale(
             f"the grade '{first.grade}' is not on this project's scale, 0 to {top}. The file has {found}"
             f"{' and more' * many}. Map each value or range to a grade, as in --map {example}; "
-            "nothing after the = means unjudged",
+            "nothing after the = means unjudged. Or give the project the file's scale",
             first.line,
             written,
         )
     grades = {text: known[_value(text)] for text in written}
     return [grades[record.grade] for record in records]
+
+
+def pairs_in(mapping: str) -> list[str]:
+    """A comma ends a pair only after its =, so that `0,5=1` keeps its decimal comma."""
+    return re.findall(r"([^=]*=[^,]*|[^=]+),?", mapping)
 
 
 def _mapped(pairs: Sequence[str], top: int, values: set[Decimal | str]) -> dict[Decimal | str, int | None]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from judging.domain import items, sheets, unmatched
@@ -40,7 +40,7 @@ def import_grades(
     reviewer: str = "",
     model: str = "",
     final: bool = False,
-    mapping: str = "",
+    mapping: str | Sequence[str] = "",
     snapshot: str = "",
 ) -> Outcome:
     """Store the rows as judgments; as rulings if they are `final`; or as the suggestions of a `model`."""
@@ -48,6 +48,10 @@ def import_grades(
     suggested = bool(model) or any(record.model for record in records)
     if suggested and (nameless := next((record for record in records if not (model or record.model)), None)):
         raise BadFile("other rows are a model's suggestions and this one is not. Import them apart", nameless.line)
+    if not final and any(record.is_ruling for record in records):
+        final = True
+        if plain_grade := next((record for record in records if record.grade and not record.is_ruling), None):
+            raise BadFile("other rows are rulings and this one is not. Import them apart", plain_grade.line)
     if suggested and (final or reviewer):
         raise Refused("A model's grades are suggestions. They can be neither final nor a reviewer's.")
     if not re.fullmatch(r"[^\0]{0,200}", reviewer + model):
@@ -91,6 +95,8 @@ def import_grades(
         asked = [(task, record) for task, record, grade in rows if record.to_judge and (grade is None or suggested)]
         queued = _queue(source, resolver, asked)
         items.synchronise(project, dict.fromkeys([*by_task, *(task for task, _ in asked)]))
+        if store.confirmed and len(same_file) == 1:
+            source.made["confirmed"] = store.confirmed
         if changed := results.total() > results["known"]:
             bump_revision(project)
         if results["new"] >= bulk.ANALYZE_FROM:
@@ -194,11 +200,13 @@ class _Store:
 
     def __init__(self, source: Import, reviewers: dict[str, Reviewer], same_file: set[int]) -> None:
         self.source, self.reviewers, self.same_file = source, reviewers, same_file
+        self.confirmed: list[tuple[str, int]] = []
 
     def begin(self, tasks: list[Task]) -> None:
         self.suggestions: list[Suggestion] = []
         earlier = Suggestion.objects.filter(item__task__in=tasks).order_by("id")
-        self.suggested = {(item, model): grade for item, model, grade in earlier.values_list("item", "model", "grade")}
+        rows = earlier.values_list("item", "model", "grade", "pk")
+        self.suggested = {(item, model): (grade, pk) for item, model, grade, pk in rows}
         replayed = earlier.filter(source__in=self.same_file)
         self.suggested_before = set(replayed.values_list("item__task", "item__destination", "model"))
 
@@ -214,11 +222,11 @@ class _Store:
             if record.risk is None and any(flag is earlier for flag in ledger.flags(item)):
                 judgment.risk, judgment.reason = True, earlier.full_reason
             elif record.reason is None and same_answer and record.risk in (None, earlier.risk):
-                return "known"
+                return self._confirm("judgment", earlier)
             if row.grade is None and not record.unsure:
                 judgment.grade, judgment.unsure = earlier.grade, earlier.unsure
             if says_the_same(judgment, earlier):
-                return "known"
+                return self._confirm("judgment", earlier)
         mine = [each for each in ledger.judgments.get(item.pair, ()) if each.reviewer_id == reviewer.pk]
         if self._is_replay(item, mine, earlier):
             return "known"
@@ -229,7 +237,7 @@ class _Store:
         earlier = next((each for each in reversed(rulings) if each.item_id == item.pk and each.grade is not None), None)
         same_grade = row.grade is None or (earlier is not None and earlier.grade == row.grade)
         if (same_grade and (not row.record.risk or ledger.flags(item))) or self._is_replay(item, rulings, earlier):
-            return "known"
+            return self._confirm("ruling", earlier) if earlier and earlier.grade == row.grade else "known"
         reason = row.record.reason or f"Imported as final from {self.source.file_name}."
         ruling = Ruling(editor=self.reviewers[row.name], source=self.source, grade=row.grade, reason=reason)
         ruling.risk = row.record.risk or None
@@ -237,7 +245,9 @@ class _Store:
         return "superseding" if earlier else "new"
 
     def suggest(self, ledger: Ledger, item: Item, row: Row) -> str:
-        earlier = self.suggested.get((item.pk, row.name))
+        earlier, pk = self.suggested.get((item.pk, row.name), (None, 0))
+        if pk and earlier == row.grade:
+            self.confirmed.append(("suggestion", pk))
         on_other_content = earlier is None and (*item.pair, row.name) in self.suggested_before
         if row.grade is None or earlier == row.grade or on_other_content:
             return "known"
@@ -246,6 +256,12 @@ class _Store:
             plain(Suggestion)(item_id=item.pk, model=row.name, grade=row.grade, reason=reason, source_id=self.source.pk)
         )
         return "new" if earlier is None else "superseding"
+
+    def _confirm(self, kind: str, earlier: Judgment | Ruling) -> str:
+        """This file says it too, so it outlives a withdrawal of the file that said it first."""
+        if earlier.source_id and earlier.source_id not in self.same_file:
+            self.confirmed.append((kind, earlier.pk))
+        return "known"
 
     def _is_replay(self, item: Item, said: list[Judgment] | list[Ruling], current: Judgment | Ruling | None) -> bool:
         """A file that went in before neither grades content that has since changed, nor undoes a correction by hand."""

@@ -100,7 +100,7 @@ def _record(project: Project, kind: str, source: Source, by: str, store: Store) 
         outcome = store(imported)
         note_made(imported, outcome.summary)
         project.refresh_from_db(fields=["revision"])
-        if not outcome.changed and project.revision == revision:
+        if not (outcome.changed or imported.made) and project.revision == revision:
             transaction.set_rollback(True)
     outcome.notes[:0] = source.notes
     return outcome

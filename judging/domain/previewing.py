@@ -18,5 +18,6 @@ def perform(operation: Callable[[], Outcome], *, dry: bool) -> Outcome:
     if not dry:
         return operation()
     outcome = dry_run(operation)
-    outcome.notes.append("This was a dry run, and nothing was stored.")
-    return outcome
+    return Outcome(
+        f"A dry run stores nothing. The real one would give: {outcome.summary}", outcome.notes, changed=False
+    )

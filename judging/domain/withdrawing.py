@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from judging.domain import rebinding
@@ -14,7 +14,7 @@ from judging.domain.outcome import Outcome
 from judging.domain.packs import Grades, change_pack
 from judging.domain.runs import resolve_again
 from judging.formats.records import TaskRecord
-from judging.models import Content, Import, Judgment, KnownAnswer, Ruling, Suggestion, TaskVersion
+from judging.models import Content, Import, Item, Judgment, KnownAnswer, Ruling, State, Suggestion, TaskVersion
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.errors import Refused
@@ -38,7 +38,7 @@ def note_made(imported: Import, summary: str) -> None:
         name: rows.filter(created_at__gte=imported.created_at) for name, rows in _makeable(imported.project).items()
     }
     made = {name: list(rows.values_list("pk", flat=True)) for name, rows in since.items()}
-    Import.objects.filter(pk=imported.pk).update(made=made, summary=summary)
+    Import.objects.filter(pk=imported.pk).update(made=imported.made | made, summary=summary)
 
 
 def made_by(imported: Import) -> dict[str, QuerySet[Any]]:
@@ -58,12 +58,32 @@ def withdraw(imported: Import, by: str) -> Outcome:
         made = made_by(imported)
         notes: list[str] = []
         made["answers"].delete()
+        _hand_over(imported)
+        _put_back_excluded(imported)
         done = [_grades(imported), _runs(project, made["runs"]), _snapshots(project, made["snapshots"])]
-        done.append(_packs(project, made["packs"], by, notes))
+        done.append(_packs(imported, made["packs"], by, notes))
         synchronise(project)
         bump_revision(project)
     summary = ", ".join(filter(None, done)) or "nothing of it was still in use"
     return Outcome(f"Withdrew {imported.file_name}: {summary}.", notes)
+
+
+def _hand_over(imported: Import) -> None:
+    """A grade that a later file repeats becomes that file's."""
+    managers: dict[str, Any] = {
+        "judgment": Judgment.objects,
+        "ruling": Ruling.objects,
+        "suggestion": Suggestion.objects,
+    }
+    for later in imported.project.imports.filter(pk__gt=imported.pk, withdrawn_at=None).order_by("id").iterator(1):
+        for kind, rows in managers.items():
+            if repeated := [pk for of, pk in later.made.get("confirmed", ()) if of == kind]:
+                rows.filter(Among("pk", repeated), source=imported).update(source=later)
+
+
+def _put_back_excluded(imported: Import) -> None:
+    for task, before, after in imported.made.get("excluded", ()):
+        imported.project.tasks.filter(pk=task, excluded=after).update(excluded=before)
 
 
 def _grades(imported: Import) -> str:
@@ -90,7 +110,7 @@ def _runs(project: Project, runs: QuerySet[Any]) -> str:
             pool.baseline = other
             pool.save()
     runs.delete()
-    return f"run {some(names)} removed" * bool(names)
+    return f"run {some(names)} removed with its comparisons" * bool(names)
 
 
 def _snapshots(project: Project, snapshots: QuerySet[Any]) -> str:
@@ -110,23 +130,44 @@ def _snapshots(project: Project, snapshots: QuerySet[Any]) -> str:
     return f"snapshot {some(names)} removed"
 
 
-def _packs(project: Project, packs: QuerySet[Any], by: str, notes: list[str]) -> str:
+def _in_use(imported: Import, case_ids: list[str]) -> list[str]:
+    """Tasks that other grades rest on. Those that only came along with a file also stay for another's run."""
+    uses = Exists(Item.objects.filter(task=OuterRef("pk"), state__gt=State.STALE))
+    tasks = imported.project.tasks
+    used = set(tasks.filter(uses).values_list("case_id", flat=True))
+    if imported.kind != "pack" and imported.project.runs.filter(created_at__gt=imported.created_at).exists():
+        return case_ids
+    return [case_id for case_id in case_ids if case_id in used]
+
+
+def _packs(imported: Import, packs: QuerySet[Any], by: str, notes: list[str]) -> str:
     """A new pack puts back each task that nobody has changed since."""
+    project = imported.project
+    void = {
+        pk
+        for made in project.imports.exclude(withdrawn_at=None).values_list("made__packs", flat=True)
+        for pk in made or ()
+    }
     own, versions = set(packs.values_list("pk", flat=True)), defaultdict(list)
     for batch in bulk.batches(set(TaskVersion.objects.filter(pack__in=own).values_list("task", flat=True))):
         for version in TaskVersion.objects.filter(task__in=batch).select_related("task").order_by("id"):
             versions[version.task.case_id].append(version)
     retire, records, changed_since = [], defaultdict(list), []
     for case_id, history in versions.items():
-        before = next((each for each in reversed(history) if each.pack_id < min(own)), None)
-        imported = next(each for each in reversed(history) if each.pack_id in own)
-        if history[-1].details != imported.details:
+        before = next(
+            (each for each in reversed(history) if each.pack_id < min(own) and each.pack_id not in void), None
+        )
+        brought = next(each for each in reversed(history) if each.pack_id in own)
+        if history[-1].details != brought.details:
             changed_since.append(case_id)
         elif before is None or before.retired:
             retire.append(case_id)
         else:
             grades = Grades.KEEP if before.basis == history[-1].basis else Grades.REGRADE
             records[grades].append(TaskRecord(0, case_id, **before.details))
+    if kept := _in_use(imported, retire):
+        retire = sorted(set(retire) - set(kept))
+        notes.append(f"Kept, since other grades or runs use them: {some(kept)}.")
     for grades in Grades:
         change_pack(project, records[grades], grades=grades, retire=retire, by=by)
     if changed_since:

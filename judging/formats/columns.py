@@ -146,6 +146,7 @@ JUDGMENTS = Layout(
         "reason": "explanation comment rationale",
         "stale": "",
         "suggested_by_model": "",
+        "is_ruling": "",
         "to_judge": "",
         "unsure": "cant_tell unrateable",
         "sheet_key": "",

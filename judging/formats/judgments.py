@@ -29,6 +29,7 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
             model=clean_query(get("suggested_by_model", "")),
             to_judge=read_mark("to_judge", cells["to_judge"], line) if get("to_judge") else False,
             unsure=read_mark("unsure", cells["unsure"], line) if get("unsure") else False,
+            is_ruling=read_mark("is_ruling", cells["is_ruling"], line) if get("is_ruling") else False,
             sheet_key=str(get("sheet_key", "")),
         )
         if record.unsure and record.grade:

@@ -87,3 +87,4 @@ class JudgmentRecord:
     to_judge: bool = False  # A gate marks the results that it wants judged.
     unsure: bool = False  # The reviewer could not tell.
     sheet_key: str = ""  # A judging sheet names the very item that its row showed.
+    is_ruling: bool = False  # An export marks an editor's final grade.

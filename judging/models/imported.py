@@ -16,6 +16,7 @@ class Import(Permanent):
     by = models.CharField(max_length=150, blank=True)
     summary = models.TextField(blank=True)
     # The IDs of the packs, snapshots, runs and known answers that it made. Its grades point to it instead.
+    # `confirmed` lists the grades of earlier files that it repeats, and `excluded` what it changed of each task's.
     made = models.JSONField(default=dict)
     withdrawn_at = models.DateTimeField(null=True)
     withdrawn_by = models.CharField(max_length=150, blank=True)

@@ -6,6 +6,7 @@ from django import forms
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from judging.domain import drafts
+from judging.domain.grade_values import pairs_in
 from judging.formats import columns
 from judging.formats.readers import FORMATS
 from judging.sources.base import selector_field
@@ -112,7 +113,7 @@ class ChoicesForm(forms.Form):
         options = {name: data[name] for name in self.options}
         graded = ((value, data[f"value{at}"]) for at, (value, _) in enumerate(self.values))
         if mapped := [f"{value}={grade}" for value, grade in graded if grade != AS_IT_IS]:
-            options["mapping"] = [*options["mapping"].split(","), *mapped]
+            options["mapping"] = [*pairs_in(options["mapping"]), *mapped]
         meant = {heading: data[f"column{at}"] for at, heading in enumerate(self.header)}
         named = {heading: meaning for heading, meaning in meant.items() if meaning != AS_IT_IS}
         return {"kind": self.was, "format": data["format"], "columns": named, "options": options}

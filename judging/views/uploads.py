@@ -45,8 +45,10 @@ def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
     if form.is_valid():
         same_kind = form.cleaned_data["kind"] == form.was
         kept.details["typed"] = form.cleaned_data if same_kind else {}
-        drafts.choose(kept, **form.choices())
-        return _attempt(request, member, kept, commit=action == "import" and same_kind)
+        previewed = drafts.choose(kept, **form.choices())
+        if action == "import" and not previewed:
+            messages.info(request, "You changed how the file is read. Check the new preview, then import it.")
+        return _attempt(request, member, kept, commit=action == "import" and previewed)
     context = {"upload": kept, "found": kept.details.get("found", {}), "form": form, "title": TITLES.get(form.was)}
     return render(request, "judging/preview.html", context)
 

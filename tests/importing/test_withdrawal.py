@@ -3,7 +3,7 @@ import pytest
 from evaluation.domain.deciding import Intent, sign
 from evaluation.domain.withdrawals import withdraw_import
 from judging.domain.status import status
-from judging.models import Judgment, State
+from judging.models import Judgment, State, Suggestion
 from judging.models.task import DETAILS
 from tests.data import CASES
 from tests.projects import compare, grade, item_of, load_case, person, put, report
@@ -76,6 +76,47 @@ def test_a_task_that_was_edited_since_is_left_alone():
     put(project, "pack", "task,query\ntwo,second thoughts")
     assert "'two'" in withdraw_import(project, mistaken.pk).notes[0]
     assert [task.case_id for task in project.tasks.filter(retired=False)] == ["two"]
+
+
+@pytest.mark.parametrize("options", [{}, {"final": True}, {"model": "a model"}])
+def test_a_grade_that_a_later_file_repeats_stands_until_both_are_withdrawn(options):
+    project = create_project("case")
+    rows = Suggestion.objects if "model" in options else project.items.filter(grade__isnull=False)
+    put(project, "pack", "query\nq")
+    put(project, "judgments", "query,doc,grade\nq,right,2\nq,wrong,1", **options)
+    mistaken = project.imports.last()
+    put(project, "judgments", "query,doc,grade\nq,right,2", **options)
+    withdraw_import(project, mistaken.pk)
+    assert list(rows.values_list("grade", flat=True)) == [2]
+    withdraw_last(project)
+    assert not rows.exists()
+
+
+def test_a_task_that_other_grades_rest_on_is_kept():
+    project = create_project("case")
+    put(project, "judgments", "query,doc,grade\nshared,a,2\nlone,a,2")
+    mistaken = project.imports.get()
+    put(project, "judgments", "query,doc,grade\nshared,b,1")
+    assert "Kept" in withdraw_import(project, mistaken.pk).notes[0]
+    assert [task.queries for task in project.tasks.filter(retired=False)] == [["shared"]]
+
+
+def test_withdrawing_two_packs_oldest_first_brings_neither_back():
+    project = create_project("case")
+    for acceptance in ("Right.", "Wrong.", "Worse."):
+        put(project, "pack", f"task,query,acceptance\none,first,{acceptance}")
+    for imported in project.imports.order_by("id")[1:]:
+        withdraw_import(project, imported.pk)
+    assert project.tasks.get().acceptance == "Right."
+
+
+def test_excluded_documents_are_put_back():
+    project = create_project("case")
+    put(project, "pack", "task,query\none,first")
+    put(project, "pack", 'task,query,excluded_ids\none,first,"[""a""]"')
+    assert project.tasks.get().excluded == ["a"]
+    withdraw_last(project)
+    assert project.tasks.get().excluded == []
 
 
 def test_what_a_decision_or_a_run_rests_on_is_not_withdrawn():

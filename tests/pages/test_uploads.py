@@ -58,7 +58,8 @@ def test_unknown_columns_and_grades_are_mapped_on_the_preview(lead):
     assert "'0,5' is not on this project's scale" in lead.press(
         "import", column0="query", column1="doc", column2="grade"
     )
-    assert "Stored 2 judgments" in lead.press("preview", value0="0", value1="2")
+    assert "Stored 2 judgments" in lead.press("import", value0="0", value1="2")
+    assert Judgment.objects.count() == 7  # Choices that were never previewed are shown first.
     lead.press("import")
     assert [item_of(lead.project, "e401", doc).grade for doc in ("delete", "secrets")] == [0, 2]
 
