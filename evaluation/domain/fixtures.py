@@ -11,10 +11,10 @@ from evaluation.domain.storing import history_of, standing_from, stored_with_con
 from evaluation.portable.fixture import Fixture
 from evaluation.portable.stored import ITEM, STATE_NAMES, Stored
 from evaluation.portable.tables import Row
+from judging.domain import exported_corpus
 from judging.domain.destinations import Resolver
 from judging.domain.packs import current_tasks, pack_number
-from judging.formats.records import DocumentRecord
-from judging.models import Document, Run, Snapshot
+from judging.models import Run
 from workbench.database import one_moment
 from workbench.errors import Refused
 
@@ -45,7 +45,7 @@ def fixture_files(baseline: Run, *, corpus: bool = False) -> dict[str, bytes]:
             **{name: getattr(project, name) for name in ("ignore_anchors", "equivalent_urls", "shown_fields")},
         }
         fixture = Fixture(about, current_rules(project), stored, documents)
-        return fixture.files(_corpus(snapshot) if corpus and snapshot else None)
+        return fixture.files(list(exported_corpus.documents(snapshot)) if corpus and snapshot else None)
 
 
 def _keep_what_was_said(stored: Stored, baseline: Run, held: set[str]) -> None:
@@ -69,13 +69,3 @@ def _documents(baseline: Run) -> list[Row]:
     addresses = {address for address, _ in here}
     elsewhere = {(address, doc) for address, doc in resolver.elsewhere() if address and address not in addresses}
     return [{"doc": doc, "address": address, "held": (address, doc) in here} for address, doc in here | elsewhere]
-
-
-def _corpus(snapshot: Snapshot) -> list[DocumentRecord]:
-    rows = Document.objects.filter(entries__snapshot=snapshot).values_list(
-        "doc", "url", "title", "text", "html", "fields"
-    )
-    return [
-        DocumentRecord(0, doc, url, title, "" if html else text, html, fields)
-        for doc, url, title, text, html, fields in rows.iterator(1000)
-    ]

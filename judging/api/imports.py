@@ -137,6 +137,7 @@ FileFormat: Any = Literal[tuple(exporting.FORMATS)]
 class Order(Schema):
     format: FileFormat = "csv"
     name: str = _text("For `run`: which one.")
+    snapshot: str = _text("For `corpus`: which one, if not the newest.")
     index: str = _text("For `rre` and `rank_eval`: the search server's index.")
     reviewer: str = _text("For `sheet`: who will fill it in.")
     limit: int | None = Field(None, ge=1, le=10**9, description="For `sheet`: how many items at most.")

@@ -7,11 +7,11 @@ from functools import partial
 from tempfile import TemporaryFile
 from typing import IO, Any, NamedTuple
 
-from judging.domain import exported_grades, exported_runs
+from judging.domain import exported_corpus, exported_grades, exported_runs
 from judging.domain.exported_grades import in_force
 from judging.domain.packs import current_tasks
 from judging.domain.queue import expose_all
-from judging.domain.runs import find_run
+from judging.domain.runs import find_run, find_snapshot
 from judging.domain.sheets import sheet_rows
 from judging.formats import opensearch, quepid_csv, rank_eval, ranklib, rre, sheets, trec
 from judging.formats.graded import Graded, flat_ids, numbered
@@ -49,6 +49,7 @@ class Order:
 
     project: Project
     name: str = ""
+    snapshot: str = ""
     index: str = ""
     reviewer: str = ""
     limit: int | None = None
@@ -106,6 +107,10 @@ def _pack(order: Order) -> Rows:
         for query in task.queries
     )
     return Rows(("task", "query", "group", *details, *excluded), rows)
+
+
+def _corpus(order: Order) -> Rows:
+    return exported_corpus.rows(find_snapshot(order.project, order.snapshot or "latest"))
 
 
 def _sheet(order: Order) -> Rows:
@@ -168,6 +173,7 @@ _TEXTS: dict[tuple[str, str], Callable[[Order], Iterable[str]]] = {
 }
 EXPORTS: dict[tuple[str, str], Write] = {
     **{(what, format): _table(rows, format) for what, rows in _TABLES.items() for format in TABLES},
+    **{("corpus", format): _table(_corpus, format) for format in ("csv", "jsonl")},
     **{("sheet", format): _table(_sheet, format) for format in ("csv", "xlsx")},
     **{key: _text(lines) for key, lines in _TEXTS.items()},
 }

@@ -132,11 +132,10 @@ def _snapshots(project: Project, snapshots: QuerySet[Any]) -> str:
 
 def _in_use(imported: Import, case_ids: list[str]) -> list[str]:
     """Tasks that other grades rest on. Those that only came along with a file also stay for another's run."""
-    uses = Exists(Item.objects.filter(task=OuterRef("pk"), state__gt=State.STALE))
-    tasks = imported.project.tasks
-    used = set(tasks.filter(uses).values_list("case_id", flat=True))
     if imported.kind != "pack" and imported.project.runs.filter(created_at__gt=imported.created_at).exists():
         return case_ids
+    graded = Exists(Item.objects.filter(task=OuterRef("pk"), state__gt=State.STALE))
+    used = set(imported.project.tasks.filter(graded).values_list("case_id", flat=True))
     return [case_id for case_id in case_ids if case_id in used]
 
 

@@ -17,6 +17,7 @@ from workbench.errors import Refused
 
 class Options(forms.Form):
     name = forms.CharField(required=False, max_length=220)
+    snapshot = forms.CharField(required=False, max_length=100)
     index = forms.CharField(required=False, max_length=255)
     reviewer = forms.CharField(required=False, max_length=200)
     limit = forms.IntegerField(required=False, min_value=1)
@@ -32,6 +33,7 @@ def downloads(request: HttpRequest, member: Member) -> HttpResponse:
         "formats": formats,
         "native": [each for each in formats["judgments"] if each[0] in TABLES],
         "for_tools": [each for each in formats["judgments"] if each[0] not in TABLES],
+        "snapshots": member.project.snapshots.reverse(),
         "runs": listed_runs(member.project),
     }
     return render(request, "judging/downloads.html", context)

@@ -62,6 +62,32 @@ def test_exported_suggestions_come_back_as_a_models():
     assert (rows(copy), [row["suggested_by_model"] for row in rows(copy, "suggestions")]) == ([], ["m"])
 
 
+def test_exported_rulings_come_back_as_rulings():
+    project, copy = small_project(), create_project("copy")
+    put(project, "judgments", "task,doc,grade\nt,b,2\n", final=True)
+    assert "1 ruling" in put(copy, "judgments", exported(project, "rulings")).summary
+    assert (rows(copy), rows(copy, "rulings")) == ([], rows(project, "rulings"))
+    with pytest.raises(Refused, match="line 3: other rows are rulings"):
+        put(copy, "judgments", "task,doc,grade,is_ruling\nt,a,1,yes\nt,b,0,")
+
+
+@pytest.mark.parametrize("format", ["csv", "jsonl"])
+@pytest.mark.parametrize(
+    "documents", [CASES / "anchors/corpus.jsonl", 'id,title,price,colour\n007,=Shoe,1e5,\nb,"Two\nlines",,red']
+)
+def test_an_exported_corpus_freezes_to_the_same_snapshot(documents, format):
+    project, copy = create_project("p"), create_project("copy")
+    put(project, "corpus", documents)
+    put(copy, "corpus", exported(project, "corpus", format))
+    assert copy.snapshots.get().digest == project.snapshots.get().digest
+
+
+def test_a_mapping_keeps_decimal_commas():
+    project = small_project()
+    put(project, "judgments", "task;doc;grade\nt;a;0,5\nt;b;1,5", mapping="0,5=0,1,5=2")
+    assert exported(project, format="trec") == "t 0 a 0\nt 0 b 2\n"
+
+
 def test_a_stale_grade_is_marked_and_does_not_come_back_as_fresh():
     project = small_project()
     put(project, "judgments", "task,doc,grade\nt,a,2\nt,b,0\n")

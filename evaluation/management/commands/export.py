@@ -18,12 +18,13 @@ HELP = {
     "suggestions": "models' grades",
     "pack": "the tasks",
     "run": "a run's lists; never the holdout's",
+    "corpus": "a snapshot's documents",
     "sheet": "the items that await a review, blind, for someone with no account",
 }
 
 
 class Command(WorkbenchCommand):
-    help = "Write grades, the pack, a run or a judging sheet to standard output, or a CI fixture to a folder."
+    help = "Write grades, the pack, a run, a corpus or a judging sheet to standard output, or a CI fixture to a folder."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         kinds = parser.add_subparsers(dest="what", required=True)
@@ -35,6 +36,8 @@ class Command(WorkbenchCommand):
                 table.add_argument("--index", default="", help="for rre and rank_eval (default: the slug)")
             if what == "run":
                 table.add_argument("--name", required=True, help="a run's name, or NAME@VERSION")
+            if what == "corpus":
+                table.add_argument("--snapshot", default="", help="(default: the newest)")
             if what == "sheet":
                 table.add_argument("--reviewer", default="", help="fill in this name, and leave out what they know")
                 table.add_argument("--limit", type=int, metavar="ROWS")
@@ -45,7 +48,7 @@ class Command(WorkbenchCommand):
         fixture.add_argument("--corpus", action="store_true", help="also write the snapshot's documents")
 
     def write(self, project: Project, what: str, options: dict[str, Any]) -> None:
-        chosen = {name: options[name] for name in ("index", "name", "reviewer", "limit") if name in options}
+        chosen = {name: options[name] for name in ("index", "name", "snapshot", "reviewer", "limit") if name in options}
         format = options["format"]
         if format == "xlsx" and self.stdout.isatty():
             raise Refused(f"A workbook cannot be shown here. Send it to a file, as in > {what}.xlsx")
