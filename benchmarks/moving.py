@@ -1,9 +1,7 @@
 """Importing and pooling 100,000 items with their text, and exporting their judgments, by command."""
 
-import os
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 
 from benchmarks import data
@@ -13,6 +11,13 @@ from benchmarks.stage import DOCUMENTS, ROOT, SLUG, Site, Stage
 TASKS = DOCUMENTS // data.DEPTH
 # Label Studio 1.23 on PostgreSQL, on this kind of machine. It is too slow to run beside the product each time.
 PEER_IMPORT, PEER_EXPORT = 52.0, 305.0
+# A process starts with its parent's peak memory, so a small one stands between this one and the command.
+WATCH = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def measure(stage: Stage) -> Iterator[Figure]:
@@ -46,11 +51,6 @@ def measure(stage: Stage) -> Iterator[Figure]:
 
 def _run(site: Site, *arguments: str) -> tuple[float, float]:
     """A command's seconds and peak megabytes."""
-    began, quiet = time.perf_counter(), subprocess.DEVNULL
-    command = [sys.executable, "manage.py", *arguments]
-    process = subprocess.Popen(command, env=site.environment, cwd=ROOT, stdout=quiet, stderr=quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise RuntimeError(f"{' '.join(arguments)} failed")
-    return time.perf_counter() - began, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    command = [sys.executable, "-c", WATCH, sys.executable, "manage.py", *arguments]
+    seconds, peak = map(float, subprocess.check_output(command, env=site.environment, cwd=ROOT).split())
+    return seconds, peak / (2**20 if sys.platform == "darwin" else 2**10)
