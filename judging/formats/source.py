@@ -44,6 +44,8 @@ class Source:
         """The decoded text, with line feeds for line ends and no byte-order mark. It is not blank and has no NUL."""
         import chardet
 
+        if len(self.data) > limits.LINES and max(map(self.data.count, (b"\n", b"\r"))) > limits.LINES:
+            raise BadFile(f"the file has more than {limits.LINES:,} lines. Split it.")
         # Left to itself chardet reads only the start, and takes some plain ASCII for HZ, UTF-7 or ISO-2022.
         found = chardet.detect(
             self.data,

@@ -64,3 +64,11 @@ def test_size_limits_hold_for_files_pipes_and_archives(monkeypatch):
     assert "unpacks to more than" in refusal(text_of, gzip.compress(b"a" * 101)).cause
     with pytest.raises(BadFile, match="is more than"):
         Source.read("-", Pipe(b"a" * 101))
+
+
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_a_file_with_too_many_lines_is_refused(monkeypatch, end):
+    monkeypatch.setattr(limits, "LINES", 3)
+    assert Source("q.txt", (b"query" + end) * 3).text == "query\n" * 3
+    with pytest.raises(BadFile, match="more than 3 lines"):
+        assert Source("q.txt", (b"query" + end) * 4).text
