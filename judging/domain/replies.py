@@ -56,7 +56,7 @@ class Replies:
         if len(self.unknown_tasks) + len(self.unknown_queries) == len(records):
             raise BadFile(
                 f"none of its queries ({some(self.unknown_queries + self.unknown_tasks, 3)}) is in the pack "
-                f"({some(by_id if self.unknown_tasks else readers, 3)})"
+                f"({some(by_id if self.unknown_tasks else readers, 3)}). Import them as tasks first"
             )
 
     def _add(self, record: ListRecord, number: int | None, sharing: list[Asker]) -> None:

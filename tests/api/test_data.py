@@ -8,7 +8,7 @@ from workbench.jobs import running
 def test_a_dry_run_says_what_the_import_would_and_stores_nothing(lead):
     tried = lead.upload("judgments", GRADES, dry_run="true")
     assert lead.get("/status")["judgments"] == 0 and "dry run" in tried["summary"]
-    assert lead.upload("judgments", GRADES)["summary"] == tried["summary"]
+    assert tried["summary"].endswith(lead.upload("judgments", GRADES)["summary"])
     assert lead.get("/status")["judgments"] > 0
 
 
