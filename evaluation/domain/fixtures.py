@@ -23,7 +23,7 @@ def fixture_files(baseline: Run, *, corpus: bool = False) -> dict[str, bytes]:
     """The current pack, grades and policy with this baseline. Of the holdout there is only its count."""
     project, snapshot = baseline.project, baseline.snapshot
     if corpus and not snapshot:
-        raise Refused("The project has no snapshot, so there is no corpus to export.")
+        raise Refused(exported_corpus.NO_SNAPSHOT)
     catch_up(project, snapshot)
     with one_moment():
         project.refresh_from_db()

@@ -7,6 +7,8 @@ from judging.formats.writers import Rows
 from judging.models import Document, Snapshot
 from workbench.errors import Refused
 
+NO_SNAPSHOT = "The project has no snapshot, so there is no corpus to export."
+
 
 def documents(snapshot: Snapshot) -> Iterator[DocumentRecord]:
     held = Document.objects.filter(entries__snapshot=snapshot).order_by("entries__doc")
@@ -18,7 +20,7 @@ def documents(snapshot: Snapshot) -> Iterator[DocumentRecord]:
 
 def rows(snapshot: Snapshot | None) -> Rows:
     if not snapshot:
-        raise Refused("The project has no snapshot, so there is no corpus to export.")
+        raise Refused(NO_SNAPSHOT)
     names = snapshot.field_names
     cells = (
         (each.id, each.url, each.title, each.text, each.html, *map(each.fields.get, names))

@@ -82,8 +82,13 @@ def _hand_over(imported: Import) -> None:
 
 
 def _put_back_excluded(imported: Import) -> None:
-    for task, before, after in imported.made.get("excluded", ()):
-        imported.project.tasks.filter(pk=task, excluded=after).update(excluded=before)
+    changes = {task: (before, after) for task, before, after in imported.made.get("excluded", ())}
+    tasks = [
+        task for task in imported.project.tasks.filter(Among("pk", changes)) if task.excluded == changes[task.pk][1]
+    ]
+    for task in tasks:
+        task.excluded = changes[task.pk][0]
+    bulk.update(tasks, ["excluded"])
 
 
 def _grades(imported: Import) -> str:
