@@ -7,6 +7,7 @@ from datetime import datetime
 from functools import lru_cache, wraps
 from itertools import chain, islice
 from operator import attrgetter
+from sqlite3 import SQLITE_LIMIT_VARIABLE_NUMBER
 from typing import Any, NamedTuple, TypeVar
 
 from django.core.exceptions import EmptyResultSet
@@ -17,7 +18,7 @@ from django.db.models.query import get_related_populators
 T = TypeVar("T")
 
 COPY_FROM = 50
-ROWS_PER_STATEMENT = 20
+ROWS_PER_STATEMENT = 500
 ANALYZE_FROM = 2000
 LONGEST_PREPARED = 30
 UNSOUGHT = {"text", "html", "title", "own_title", "fields", "hits"}
@@ -32,15 +33,20 @@ def batches(values: Iterable[T], size: int = 5000) -> Iterator[list[T]]:
 
 def insert(objects: Sequence[Model], *, numbered: bool = False) -> None:
     """Store new rows of one model. They get their primary keys only if `numbered`, which needs a transaction."""
-    if not objects:
-        return
-    meta = objects[0]._meta
-    if numbered:
-        with connections["default"].cursor() as cursor:
-            for each, number in zip(objects, _next_numbers(cursor, meta.db_table, len(objects)), strict=True):
-                each.id = number  # type: ignore[attr-defined]
-    store(objects, [field for field in meta.concrete_fields if numbered or not field.primary_key])
-    analyse(meta.model, len(objects))
+    insert_batches([objects], numbered=numbered)
+
+
+def insert_batches(lists: Iterable[Sequence[Model]], *, numbered: bool = False) -> None:
+    added = 0
+    for objects in filter(None, lists):
+        meta, added = objects[0]._meta, added + len(objects)
+        if numbered:
+            with connections["default"].cursor() as cursor:
+                for each, number in zip(objects, _next_numbers(cursor, meta.db_table, len(objects)), strict=True):
+                    each.id = number  # type: ignore[attr-defined]
+        store(objects, [field for field in meta.concrete_fields if numbered or not field.primary_key])
+    if added:
+        analyse(meta.model, added)
 
 
 def store(objects: Sequence[Model], fields: list[Field]) -> None:
@@ -56,10 +62,11 @@ def store(objects: Sequence[Model], fields: list[Field]) -> None:
                     copy.write_row(row)
         else:
             rows = _rows(objects, fields)
-            if db.vendor == "sqlite" and (full := len(objects) // ROWS_PER_STATEMENT):
+            if db.vendor == "sqlite" and len(objects) >= ROWS_PER_STATEMENT:
+                size = min(ROWS_PER_STATEMENT, db.connection.getlimit(SQLITE_LIMIT_VARIABLE_NUMBER) // len(fields))
                 # OR FAIL spares each statement a journal of its own. The transaction undoes a failure.
-                several = f"INSERT OR FAIL INTO {target} VALUES {', '.join([blanks] * ROWS_PER_STATEMENT)}"
-                values: Any = (list(chain(*islice(rows, ROWS_PER_STATEMENT))) for _ in range(full))
+                several = f"INSERT OR FAIL INTO {target} VALUES {', '.join([blanks] * size)}"
+                values: Any = (list(chain(*islice(rows, size))) for _ in range(len(objects) // size))
                 cursor.executemany(several, values)
             if rest := list(rows):
                 _execute(cursor, f"INSERT INTO {target} VALUES {blanks}", rest)

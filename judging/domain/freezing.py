@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import count as counting
 
@@ -75,12 +76,17 @@ def freeze(project: Project, documents: list[Document], name: str = "") -> Outco
 def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Document]:
     """The slow part, which needs no lock."""
     documents = texts_of(records, partial(plain(Document), project_id=project.pk))
-    as_it_comes = Project(shown_fields=[])
     for document in documents:
         body = f"html {document.html}" if document.html else f"text {document.text}"
         document.digest = digest_of(
             [document.doc, document.url, document.title, document.own_title], document.fields, body
         )
+    return documents
+
+
+def _with_page_digests(documents: list[Document]) -> list[Document]:
+    as_it_comes = Project(shown_fields=[])
+    for document in documents:
         document.page_digest = content_digest(as_it_comes, document, single_spaced(document.text))
     return documents
 
@@ -108,7 +114,8 @@ def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> i
         ids = dict(stored.values_list("digest", "pk"))
     fresh = [each for each in documents if each.digest not in ids]
     compress_quickly()
-    bulk.insert(fresh, numbered=True)
+    with ThreadPoolExecutor(1) as aside:  # It digests the next batch while the database stores this one.
+        bulk.insert_batches(aside.map(_with_page_digests, bulk.batches(fresh)), numbered=True)
     make = partial(plain(Entry), snapshot_id=snapshot.pk)
     bulk.insert([make(doc=each.doc, document_id=ids.get(each.digest, each.id)) for each in documents])
     return len(fresh)
