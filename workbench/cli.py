@@ -77,8 +77,8 @@ def run(arguments: list[str]) -> None:
     name = arguments[0] if arguments else "help"
     os.environ["DJANGO_SETTINGS_MODULE"] = "workbench.settings"
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The matrices are small, and idle threads cost start-up time.
+    gc.set_threshold(200_000, 20, 100)  # Starting and importing keep most objects, so frequent sweeps find nothing.
     if name not in ("serve", "demo"):
-        gc.set_threshold(200_000, 20, 100)  # An import keeps millions of objects, and frequent sweeps find nothing.
         # Polars keeps its freed memory for the next file, instead of asking the system for it again.
         os.environ.setdefault("_RJEM_MALLOC_CONF", "dirty_decay_ms:10000,muzzy_decay_ms:0")
     if name == "demo":

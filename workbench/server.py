@@ -1,5 +1,6 @@
 """Serving the product with gunicorn."""
 
+import gc
 import signal
 import socket
 import sys
@@ -102,4 +103,6 @@ class _Server(BaseApplication):
         from workbench.wsgi import application
 
         get_resolver().check()  # Imports the views once, before the workers fork.
+        gc.freeze()  # No sweep of theirs need then look at what they share.
+        gc.set_threshold(700, 10, 10)  # Python's own, which the command line raised.
         return application

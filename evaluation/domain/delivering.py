@@ -20,7 +20,6 @@ from evaluation.models import Delivery, Watch, Webhook
 from workbench.accounts import audit
 from workbench.accounts.models import Project
 from workbench.errors import Refused
-from workbench.outbound import Caller
 from workbench.reach import CallFailed, Reach
 
 PREFIX = "whsec_"
@@ -149,6 +148,8 @@ def _send_due() -> None:
 
 
 def _post(delivery: Delivery) -> Attempt:
+    from workbench.outbound import Caller  # It is slow to load, and most servers never call out.
+
     webhook, now = delivery.webhook, int(time.time())
     headers = {
         "Content-Type": "application/json",
