@@ -28,7 +28,7 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: .venv/installed-dev .venv/bench/installed
+bench: .venv/installed-dev .venv/bench/installed .venv/label-studio/installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
 # Pins the dependencies that pyproject.toml names, for every platform.
@@ -53,4 +53,9 @@ $(BIN)/python:
 .venv/bench/installed: requirements-bench.txt | $(BIN)/python
 	$(BIN)/python -m venv .venv/bench
 	.venv/bench/bin/python -m pip install -q --disable-pip-version-check -r requirements-bench.txt
+	@touch $@
+
+.venv/label-studio/installed: | .venv/installed-dev
+	$(BIN)/python -m venv .venv/label-studio
+	$(BIN)/uv pip install -q --compile-bytecode --python .venv/label-studio label-studio==1.23.2
 	@touch $@

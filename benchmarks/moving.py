@@ -1,16 +1,17 @@
 """Importing and pooling 100,000 items with their text, and exporting their judgments, by command."""
 
+import json
 import subprocess
 import sys
 from collections.abc import Iterator
 
 from benchmarks import data
 from benchmarks.figures import Figure
+from benchmarks.label_studio import LabelStudio
 from benchmarks.stage import DOCUMENTS, ROOT, SLUG, Site, Stage
 
 TASKS = DOCUMENTS // data.DEPTH
-# Label Studio 1.23 on PostgreSQL, on this kind of machine. It is too slow to run beside the product each time.
-PEER_IMPORT, PEER_EXPORT = 52.0, 305.0
+PEER_EXPORT = 305.0  # Seconds: Label Studio 1.23 on PostgreSQL, which is too long to spend on each run.
 # A process starts with its parent's peak memory, so a small one stands between this one and the command.
 WATCH = """
 import resource, subprocess, sys, time
@@ -37,7 +38,8 @@ def measure(stage: Stage) -> Iterator[Figure]:
     }
     steps["pool"] = _run(site, "pool", SLUG, "base", "--depth", str(data.DEPTH))[0]
     detail = ", ".join(f"{step} {seconds:.1f} s" for step, seconds in steps.items())
-    yield Figure("import and pool, times faster than the peer", PEER_IMPORT / sum(steps.values()), ">=", 5, detail)
+    own, peer = sum(steps.values()), _peer_import(stage)
+    yield Figure("import and pool, times faster than the peer", peer / own, ">=", 5, f"{detail}; peer {peer:.1f} s")
 
     site.load("judgments", data.judgments(TASKS // 10, DOCUMENTS, ["ann", "bob"]))
     _, least = _run(site, "export", "judgments", SLUG)
@@ -47,6 +49,16 @@ def measure(stage: Stage) -> Iterator[Figure]:
     yield Figure(
         "export's memory, over that for a tenth", memory / least, "<=", 1.5, f"{memory:.0f} MB, {least:.0f} MB"
     )
+
+
+def _peer_import(stage: Stage) -> float:
+    documents = [json.loads(line) for line in data.corpus(DOCUMENTS, with_pages=False)]
+    pairs = ((task, documents[at]) for task in range(TASKS) for at in data.results(task, DOCUMENTS))
+    peer = LabelStudio(stage)
+    peer.start()
+    seconds = peer.load({"query": f"query number {n}", "title": doc["title"], "text": doc["text"]} for n, doc in pairs)
+    peer.stop()
+    return seconds
 
 
 def _run(site: Site, *arguments: str) -> tuple[float, float]:

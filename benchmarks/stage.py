@@ -82,7 +82,9 @@ class Site:
         return done.stdout
 
     def start(self, *arguments: str, **options: Any) -> subprocess.Popen[str]:
-        command = [sys.executable, *arguments]
+        return self.spawn([sys.executable, *arguments], **options)
+
+    def spawn(self, command: list[str], **options: Any) -> subprocess.Popen[str]:
         process = subprocess.Popen(command, env=self.environment, cwd=ROOT, text=True, process_group=0, **options)
         self.stage.enter_context(process)
         self.stage.callback(_kill, process)

@@ -7,15 +7,19 @@ from time import perf_counter
 
 from benchmarks.clients import Connection
 from benchmarks.figures import Figure
+from benchmarks.label_studio import LabelStudio
 from benchmarks.stage import Stage
 
-PEER = 9.9  # Seconds: Label Studio 1.23 on this kind of machine.
-ROUNDS, SAVES = 3, 200
+ROUNDS, SAVES = 5, 200
 
 
 def measure(stage: Stage) -> Iterator[Figure]:
-    site, seconds = stage.usual, []
+    site, peer, seconds, peer_seconds = stage.usual, LabelStudio(stage), [], []
+    peer.start()
+    peer.stop()
     for _ in range(ROUNDS):
+        peer_seconds.append(peer.start())
+        peer.stop()
         start = perf_counter()
         process, url = site.serve()
         with Connection(url) as connection:
@@ -24,7 +28,8 @@ def measure(stage: Stage) -> Iterator[Figure]:
         if len(seconds) < ROUNDS:
             process.terminate()
             process.wait()
-    yield Figure("first page, times sooner than the peer", PEER / median(seconds), ">=", 4, f"{median(seconds):.2f} s")
+    own, theirs = median(seconds), median(peer_seconds)
+    yield Figure("first page, times sooner than the peer", theirs / own, ">=", 4, f"{own:.2f} s against {theirs:.2f} s")
     [reviewer] = site.clients("cy", url=url)
     reviewer.open()
     for _ in range(SAVES):
