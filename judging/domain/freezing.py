@@ -84,7 +84,7 @@ def prepare(project: Project, records: Iterable[DocumentRecord]) -> list[Documen
     return documents
 
 
-def _with_page_digests(documents: list[Document]) -> list[Document]:
+def with_page_digests(documents: list[Document]) -> list[Document]:
     as_it_comes = Project(shown_fields=[])
     for document in documents:
         document.page_digest = content_digest(as_it_comes, document, single_spaced(document.text))
@@ -115,7 +115,7 @@ def _store(project: Project, snapshot: Snapshot, documents: list[Document]) -> i
     fresh = [each for each in documents if each.digest not in ids]
     compress_quickly()
     with ThreadPoolExecutor(1) as aside:  # It digests the next batch while the database stores this one.
-        bulk.insert_batches(aside.map(_with_page_digests, bulk.batches(fresh)), numbered=True)
+        bulk.insert_batches(aside.map(with_page_digests, bulk.batches(fresh)), numbered=True)
     make = partial(plain(Entry), snapshot_id=snapshot.pk)
     bulk.insert([make(doc=each.doc, document_id=ids.get(each.digest, each.id)) for each in documents])
     return len(fresh)

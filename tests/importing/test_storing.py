@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.domain.freezing import prepare
+from judging.domain.freezing import prepare, with_page_digests
 from judging.domain.texts import SPACES, single_spaced
 from judging.formats.records import DocumentRecord
 from judging.models import Destination
@@ -35,7 +35,8 @@ def test_digests_keep_their_definition(doc, title, text, fields):
     def digest(details, body):
         return hashlib.blake2b((json.dumps(details) + body).encode(), digest_size=16).hexdigest()
 
-    (made,), pairs = prepare(Project(), [DocumentRecord(1, doc, "", title, text, "", fields)]), sorted(fields.items())
+    (made,) = with_page_digests(prepare(Project(), [DocumentRecord(1, doc, "", title, text, "", fields)]))
+    pairs = sorted(fields.items())
     assert made.digest == digest([doc, "", title, made.own_title, pairs], f"text {text}")
     assert made.page_digest == digest([made.own_title, [] if text else pairs], " ".join(text.split()))
 
@@ -45,7 +46,7 @@ def destinations(project, docs):
 
 
 @pytest.mark.django_db
-@pytest.mark.parametrize("many", [1, 20, 21, 67])
+@pytest.mark.parametrize("many", [1, 49, 67, 500, 1067])
 def test_rows_are_stored_under_numbers_that_were_never_used(many):
     project = create_project("p")
     deleted = Destination.objects.create(project=project, doc="deleted").pk
