@@ -10,7 +10,7 @@ from judging.models import Pool, Priority
 from workbench.accounts.models import Project
 from workbench.jobs.errands import Errand
 
-PLANNER = Errand(-1, "plan")
+PLANNER = Errand(1 - 2**31, "plan")  # Far from the negated project IDs that jobs for suggestions hold.
 
 
 def mark_of(project: Project) -> str:

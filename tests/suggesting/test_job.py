@@ -6,6 +6,8 @@ from dataclasses import replace
 
 import pytest
 
+from evaluation.domain.stirring import PLANNER
+from evaluation.domain.webhooks import NOTIFIER
 from judging.domain import endpoints, suggesting
 from judging.models import Priority
 from tests.mocks import Response
@@ -140,3 +142,11 @@ def test_the_estimate_for_a_large_pool_is_scaled_from_its_first_items(mock, monk
     monkeypatch.setattr(suggesting, "ESTIMATE_FROM", 2)
     assert suggesting.estimate(project) == replace(whole, scaled=True)  # The pages are of one length.
     assert (suggesting.estimate(project, 5).requests, mock.received) == (5, [])
+
+
+@pytest.mark.django_db(transaction=True, reset_sequences=True)
+@pytest.mark.parametrize("errand", [PLANNER, NOTIFIER])
+def test_the_first_projects_job_and_an_errand_do_not_shut_each_other_out(mock, errand):
+    project, jobs = project_with(mock), []
+    errand.run(lambda: jobs.append(ask(project)))
+    assert (project.pk, [job.state for job in jobs]) == (1, ["done"])
