@@ -12,8 +12,10 @@ import pytest
 
 from judging.domain.outcome import Outcome
 from tests.install import MANAGE
+from workbench.accounts.models import Project
 from workbench.accounts.projects import create_project
 from workbench.jobs import running
+from workbench.jobs.worker import Worker
 
 QUERIES = 30
 
@@ -88,3 +90,18 @@ def test_a_job_that_keeps_killing_its_worker_is_given_up():
     project.jobs.update(state="running", interruptions=running.MOST_INTERRUPTIONS)
     running.run(job.pk)
     assert "interrupted 6 times" in project.jobs.get().summary
+
+
+def failing_chore():
+    raise KeyError("a fault in one chore")
+
+
+def later_chore():
+    create_project("made-by-the-chore")
+
+
+@pytest.mark.django_db
+def test_a_chore_that_fails_is_logged_and_holds_up_no_other(settings, caplog):
+    settings.CHORES = [f"{__name__}.failing_chore", f"{__name__}.later_chore"]
+    Worker()._look()
+    assert Project.objects.get().slug == "made-by-the-chore" and "failing_chore" in caplog.text

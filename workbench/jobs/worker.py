@@ -65,7 +65,7 @@ class Worker:
         if time.monotonic() - self.chores_at > CHORES_EVERY:
             self.chores_at = time.monotonic()
             for chore in settings.CHORES:
-                import_string(chore)()
+                _do(chore)
         for job, process in list(self.running.items()):
             if (status := process.poll()) is None:
                 continue
@@ -93,6 +93,15 @@ class Worker:
             with suppress(Error), holding_soon(job) as held:
                 if held and Job.objects.filter(pk=job, state=Job.State.RUNNING).update(state=Job.State.WAITING):
                     logs.event("job ended", job=job, state=Job.State.WAITING)
+
+
+def _do(chore: str) -> None:
+    try:
+        import_string(chore)()
+    except (OperationalError, InterfaceError):
+        raise
+    except Exception:  # One that keeps failing must not starve those after it.
+        logs.log.exception("the chore %s failed", chore)
 
 
 def _is_free(job: int) -> bool:
