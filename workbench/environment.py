@@ -20,9 +20,9 @@ class Provider:
     name: str
 
 
-def choice(name: str, *choices: str) -> str:
-    """The first choice is the default."""
-    if (value := _text(name).lower() or choices[0]) not in choices:
+def choice(name: str, *choices: str, default: str = "") -> str:
+    """With no `default`, it is the first choice."""
+    if (value := _text(name).lower() or default or choices[0]) not in choices:
         raise Refused(f"{name} is '{_text(name)}', and must be one of: {', '.join(choices)}.")
     return value
 

@@ -1,5 +1,8 @@
 """The one kind of error that is shown to people as it stands."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class Refused(Exception):
     """The request cannot be carried out, and nothing was stored. The message says why and what to do."""
@@ -32,3 +35,13 @@ class BadFile(Refused):
     def __str__(self) -> str:
         place = ", ".join(part for part in (self.name, _place(self.line)) if part)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Put a file's name on any fault that is found in it."""
+    try:
+        yield
+    except BadFile as error:
+        error.name = name
+        raise

@@ -18,7 +18,7 @@ from contextvars import ContextVar
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from workbench.errors import Refused
+from workbench.environment import choice
 
 if TYPE_CHECKING:
     from django.http import HttpRequest
@@ -43,11 +43,9 @@ def logging_settings() -> dict[str, Any]:
     handler: dict[str, Any] = {"class": "logging.StreamHandler"}
     level = "WARNING"
     if STARTED in os.environ:
-        on_terminal = os.isatty(2)
-        form = _chosen("WORKBENCH_LOG_FORMAT", ("json", "text"), "text" if on_terminal else "json")
-        level = _chosen(
-            "WORKBENCH_LOG_LEVEL", ("debug", "info", "warning", "error"), "info" if form == "json" else "warning"
-        ).upper()
+        form = choice("WORKBENCH_LOG_FORMAT", "json", "text", default="text" if os.isatty(2) else "json")
+        usual = "info" if form == "json" else "warning"
+        level = choice("WORKBENCH_LOG_LEVEL", "debug", "info", "warning", "error", default=usual).upper()
         handler = {"()": Lines, "as_json": form == "json", "quoting": level == "DEBUG", "level": level}
     return {
         "version": 1,
@@ -72,12 +70,6 @@ def event(message: str, level: int = logging.INFO, **fields: Any) -> None:
 
 def ms_since(began: float) -> float:
     return round((time.perf_counter() - began) * 1000, 1)
-
-
-def _chosen(variable: str, choices: tuple[str, ...], default: str) -> str:
-    if (value := os.environ.get(variable, "").lower() or default) not in choices:
-        raise Refused(f"{variable} is '{value}', and must be one of: {', '.join(choices)}.")
-    return value
 
 
 class RequestLog:

@@ -6,7 +6,6 @@ urlpatterns = [
     path("healthz", healthz, name="healthz"),
     path("api/v1/", include("workbench.api.entry")),
     path("", include("workbench.accounts.urls")),
-    path("", include("workbench.accounts.project_urls")),
     path("p/<slug:slug>/jobs/", include("workbench.jobs.views")),
     path("p/<slug:slug>/", include("judging.urls")),
     path("", include("evaluation.urls")),

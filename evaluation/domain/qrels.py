@@ -12,7 +12,7 @@ from evaluation.scoring.arrays import NO_GRADE, NO_ITEM, Bools, Ints, Items, Lis
 from judging.formats import trec
 from judging.formats.records import Hit, JudgmentRecord
 from judging.formats.source import Source
-from workbench.errors import BadFile
+from workbench.errors import BadFile, naming
 
 MAX_GRADE = 1000  # 2^grade must stay a float
 TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx", ".json", ".jsonl", ".ndjson", ".zip"}
@@ -31,14 +31,10 @@ class _OftenAscii(Source):
 def opened(path: str | Path, note: Callable[[str], None]) -> Iterator[Source]:
     """Open a file, and put its name on whatever reading it raises or notes."""
     try:
-        with Path(path).open("rb") as stream:
-            source = _OftenAscii.read(str(path), stream)
-        yield source
+        with naming(str(path)), Path(path).open("rb") as stream:
+            yield (source := _OftenAscii.read(str(path), stream))
     except OSError as error:
         raise BadFile(error.strerror or str(error), name=str(path)) from None
-    except BadFile as error:
-        error.name = str(path)
-        raise
     for text in source.notes:
         note(f"{path}: {text}")
 

@@ -18,7 +18,7 @@ from judging.formats import readers
 from judging.formats.records import ListRecord
 from judging.formats.source import Source
 from judging.formats.tables import write_csv
-from workbench.errors import BadFile
+from workbench.errors import BadFile, naming
 from workbench.wording import count, some
 
 
@@ -48,13 +48,8 @@ class Gated:
 
 @contextmanager
 def source_at(path: Path) -> Iterator[Source]:
-    try:
-        with path.open("rb") as stream:
-            source = Source.read(str(path), stream)
-        yield source
-    except BadFile as error:
-        error.name = str(path)
-        raise
+    with naming(str(path)), path.open("rb") as stream:
+        yield Source.read(str(path), stream)
 
 
 class Gate:

@@ -7,8 +7,7 @@ unrecorded, so its entry is kept in a file until the database is free. SQLite is
 import json
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -17,6 +16,7 @@ from django.conf import settings
 from django.db import OperationalError, connection, transaction
 
 from workbench.accounts.models import AuditEntry, Project
+from workbench.database import waiting_at_most
 
 PATIENCE = 250  # Milliseconds. Long enough for any grade's save.
 
@@ -27,7 +27,7 @@ def store_or_keep(entry: AuditEntry) -> None:
         return
     try:
         if catch_up():
-            with _briefly():
+            with waiting_at_most(PATIENCE):
                 entry.save()
             return
     except OperationalError:
@@ -40,7 +40,7 @@ def catch_up() -> bool:
     if connection.vendor != "sqlite" or not (files := sorted(_folder().glob("*.json"))):
         return True
     try:
-        with _briefly(), transaction.atomic():
+        with waiting_at_most(PATIENCE), transaction.atomic():
             for file in files:
                 with suppress(FileNotFoundError):  # Another process has stored it.
                     _store(json.loads(file.read_bytes()))
@@ -71,14 +71,3 @@ def _keep(entry: AuditEntry) -> None:
 
 def _folder() -> Path:
     return settings.HOME / "late-audit-entries"
-
-
-@contextmanager
-def _briefly() -> Iterator[None]:
-    with connection.cursor() as cursor:
-        [usual] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute(f"PRAGMA busy_timeout = {PATIENCE}")
-        try:
-            yield
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {usual}")

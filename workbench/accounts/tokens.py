@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from workbench.accounts.models import Token, User
 from workbench.bulk import prepared
+from workbench.database import waiting_at_most
 from workbench.errors import Refused
 
 PREFIX = "jwb_"  # So that a secret scanner can know one.
@@ -54,11 +55,5 @@ def _note_use(token: Token) -> None:
     if connection.vendor != "sqlite":
         row.update(used_at=timezone.now())
         return
-    with connection.cursor() as cursor:
-        [patience] = cursor.execute("PRAGMA busy_timeout").fetchone()
-        cursor.execute("PRAGMA busy_timeout = 50")
-        try:
-            with suppress(OperationalError):
-                row.update(used_at=timezone.now())
-        finally:
-            cursor.execute(f"PRAGMA busy_timeout = {patience}")
+    with waiting_at_most(50), suppress(OperationalError):
+        row.update(used_at=timezone.now())

@@ -2,7 +2,7 @@ from django.contrib.auth import views as auth
 from django.urls import path
 
 from workbench.accounts.access import public
-from workbench.accounts.views import joining, members, passwords, projects, single_sign_on, tokens
+from workbench.accounts.views import archive, audit, joining, members, passwords, projects, single_sign_on, tokens
 
 urlpatterns = [
     path("", projects.projects, name="projects"),
@@ -18,4 +18,7 @@ urlpatterns = [
     path("p/<slug:slug>/members/", members.members, name="members"),
     path("p/<slug:slug>/members/<int:member_id>/", members.change_member, name="change-member"),
     path("p/<slug:slug>/invitations/<int:invitation_id>/", members.withdraw_invitation, name="withdraw-invitation"),
+    path("p/<slug:slug>/settings/audit/", audit.audit_log, name="audit"),
+    path("p/<slug:slug>/settings/archive/", archive.archive, name="archive"),
+    path("p/<slug:slug>/settings/delete/", archive.delete, name="delete-project"),
 ]

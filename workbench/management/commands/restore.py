@@ -10,7 +10,7 @@ from workbench.backups.loading import restore_backup
 from workbench.bar import terminal_bar
 from workbench.command import WorkbenchCommand
 from workbench.database import create_file
-from workbench.errors import BadFile
+from workbench.errors import naming
 
 
 class Command(WorkbenchCommand):
@@ -27,11 +27,8 @@ class Command(WorkbenchCommand):
             if file == "-":
                 shutil.copyfileobj(sys.stdin.buffer, stream)
             create_file()
-            try:
+            with naming(file):
                 manifest = restore_backup(stream, report)
-            except BadFile as error:
-                error.name = file
-                raise
         self.stdout.write(
             f"Restored {contents_of(manifest)}, as of {manifest['created_at'][:16].replace('T', ' ')} UTC."
         )
