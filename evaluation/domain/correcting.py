@@ -17,7 +17,7 @@ from evaluation.scoring import correction
 from evaluation.scoring.arrays import NO_GRADE, Floats, Ints, State
 from evaluation.scoring.bounds import in_windows
 from evaluation.scoring.correction import Sample
-from evaluation.scoring.measures import Scorer, task_means
+from evaluation.scoring.measures import task_means
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.windows import pair_of_windows
 from workbench.database import one_moment
@@ -110,14 +110,11 @@ class _Study:
     def _scores(self, grades: Ints) -> Floats:
         """On these grades alone, a row per figure and a column per task."""
         rules, items = self.rules, replace(self.evidence.items, grade=grades)
-        scorer = Scorer(items, self.evidence.tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
+        scorer = rules.scorer(items, self.evidence.tasks)
         old, new = (scorer.per_task(scorer.per_query(rules.measure, lists)) for lists in self.evidence.lists)
         return np.array([old, new, new - old])
 
     def _best(self) -> float:
         """The highest score that a task can have."""
-        measure, top = self.rules.measure, self.evidence.top
-        if measure.family != "DCG":
-            return 1.0
-        formula = measure.formula(top, self.rules.threshold, self.rules.gain)
-        return float(formula.total(np.full((1, measure.depth or 0), formula.worth[top]))[0])
+        formula = self.rules.formula(self.evidence.top)
+        return formula.perfect(formula.depth or 0) if formula.family == "DCG" else 1.0

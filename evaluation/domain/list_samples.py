@@ -26,6 +26,7 @@ from workbench.rows import Among
 from workbench.wording import some
 
 USUAL_SIZE, LARGEST, USUAL_DEPTH, DEEPEST, USUAL_SEED, LAST_SEED = 50, 2000, 5, 10, 1, 2**31 - 1
+REACH = 1.959964  # Standard errors on each side of a 95% interval.
 UNLISTED = ""  # As a known answer's `by`: editors are not shown it, or they would know what the live search returns.
 Row = dict[str, Any]
 
@@ -138,7 +139,7 @@ def _outcome(sample: ListSample, tally: Counter[str]) -> Row:
     size, held, waiting = tally.total() - tally["left_out"], tally["acceptable"], tally["open"]
     interval = None
     if size:  # It allows for both ways that the open lists could end.
-        low, high = wilson(np.array([held, held + waiting]) / size, np.array(size), np.array(1.959964))
+        low, high = wilson(np.array([held, held + waiting]) / size, np.array(size), np.array(REACH))
         interval = [float(low[0]), float(high[1])]
     drawn = {"id": sample.pk, "log": sample.log.source.file_name, "seed": sample.seed, "depth": sample.depth}
     counts = {name: tally[name] for name in ("acceptable", "failed", "open", "left_out")}

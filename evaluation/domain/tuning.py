@@ -9,7 +9,7 @@ import numpy as np
 
 from evaluation.domain.gathering import catch_up, gather
 from evaluation.domain.policies import current_rules
-from evaluation.reporting.overviews.figures import holdout_of, measures_of, task_scores
+from evaluation.reporting.overviews.figures import holdout_of, task_scores
 from evaluation.scoring.arrays import NO_GRADE, at_results
 from evaluation.scoring.measures import task_weights
 from judging.domain import capturing, connections
@@ -74,7 +74,7 @@ def results(trial: Trial) -> dict[str, Any]:
     if (sealed := holdout_of(everything)).all():
         raise Refused("Every task is a holdout, so there is nothing to tune on.")
     evidence = everything.only(~sealed)
-    scores = task_scores(evidence, rules, measures_of(rules)) @ task_weights(evidence.tasks, rules.weighting)
+    scores = task_scores(evidence, rules, rules.measures()) @ task_weights(evidence.tasks, rules.weighting)
     variants = []
     for run, facts, lists, both in zip(runs, evidence.runs, evidence.lists, scores.tolist(), strict=True):
         top = facts.destinations[:, : rules.window]

@@ -80,7 +80,7 @@ class _Finder:
             self.useful[task][destination] = grade
         self.unheld = set(rows[rows[:, HELD] == 0, DESTINATION].tolist())
         former = evidence.former[evidence.former[:, 2] >= rules.threshold]
-        self.worth = rules.measure.formula(evidence.top, rules.threshold, rules.gain).worth.tolist()
+        self.worth = rules.formula(evidence.top).worth.tolist()
         self.former = {task: destination for task, destination, _ in former.tolist()}
 
     def loss(self, query: int, depth: int) -> Loss:

@@ -15,7 +15,7 @@ from evaluation.reporting.settings import settings_side_by_side
 from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools, Floats, Ints, State
 from evaluation.scoring.bounds import in_windows
-from evaluation.scoring.measures import Measure, Scorer, task_weights
+from evaluation.scoring.measures import task_weights
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.verdict import NO_TASKS, RULES, decide
 from workbench.errors import Refused
@@ -102,11 +102,8 @@ class Assessment:
 class _Reporter(Assessment):
     def __init__(self, evidence: Evidence, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
         super().__init__(evidence, rules, sealed)
-        items, tasks = evidence.items, evidence.tasks
-        self.weights = task_weights(tasks, rules.weighting)
-        self.scorer = Scorer(items, tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
-        self.coverage = rules.coverage
-        self.measures = {name: Measure.parse(name) for name in (rules.headline, self.coverage, *measures)}
+        self.weights = task_weights(evidence.tasks, rules.weighting)
+        self.scorer, self.measures = rules.scorer(evidence.items, evidence.tasks), rules.measures(measures)
         # For each measure, a row for the baseline and one for the candidate.
         self.per_query = {
             name: np.array([self.scorer.per_query(measure, each) for each in evidence.lists])
@@ -128,7 +125,7 @@ class _Reporter(Assessment):
             "standing_failures": [evidence.about(query) for query in verdict.standing],
             "rules": {rule: {"result": verdict.results[rule], "message": self.words.rule(rule)} for rule in RULES},
             "headline": rules.headline,
-            "coverage": self.coverage,
+            "coverage": rules.coverage,
             "measures": measures,
             "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
             "open": self.open,

@@ -8,7 +8,7 @@ import numpy as np
 
 from evaluation.scoring.arrays import Bools, Floats
 from evaluation.scoring.formulas import share
-from evaluation.scoring.significance import t_quantile
+from evaluation.scoring.student import t_quantile
 
 LEVEL = 0.95
 FEWEST_UNITS = 30

@@ -74,8 +74,8 @@ def bound(
     difference, alone_before, alone_after = _present_lists(ranges, before, after)
 
     # A missing list adds anything from nothing to a perfect score.
-    perfect = 1.0 if formula.has_ideal else formula.total(np.full((1, depth), formula.worth[items.top]))[0]
-    room_before, room_after = (ranges.by_task(lists.missing * perfect) for lists in (baseline, candidate))
+    perfect = formula.perfect(depth)
+    room_before, room_after = (ranges.by_task(lists.missing) * perfect for lists in (baseline, candidate))
     difference = Span((difference.worst - room_before) / queries, (difference.best + room_after) / queries)
     return Bounds(
         difference,
@@ -86,7 +86,7 @@ def bound(
 
 
 def _ranges(rules: Rules, items: Items, tasks: Tasks, baseline: Lists, candidate: Lists, anywhere: bool) -> Ranges:
-    formula, count = rules.measure.formula(items.top, rules.threshold, rules.gain), len(tasks.critical)
+    formula, count = rules.formula(items.top), len(tasks.critical)
     task = items.task
     if formula.has_ideal:
         # A missing list could bring any of its task's items into the window, and new ones into the ideal.

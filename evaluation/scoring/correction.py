@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evaluation.scoring.arrays import Bools, Floats
-from evaluation.scoring.significance import NOISE, t_quantile
+from evaluation.scoring.significance import NOISE
+from evaluation.scoring.student import t_quantile
 
 LEVEL = 0.95
 FEWEST = 10  # tasks left to chance; docs/model-agreement.md has the coverage that was measured

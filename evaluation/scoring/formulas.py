@@ -80,6 +80,10 @@ class Formula:
             terms *= np.cumsum(worth, axis=1)
         return terms.sum(axis=1)
 
+    def perfect(self, depth: int) -> float:
+        """The score of a list that has the best grade at every rank."""
+        return 1.0 if self.has_ideal else float(self.total(np.full((1, depth), self.worth[self.top]))[0])
+
     def capacity(self, counts: Ints) -> Floats:
         """The best total that so many results of worth 1 can make, for a measure that has an ideal."""
         if self.family != "nDCG":

@@ -1,12 +1,12 @@
 """Rates from a log, and whether they changed. A log names no user, so days are the units that vary independently."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from math import cos, pi, sin, sqrt, tan
 
 import numpy as np
 
 from evaluation.scoring.arrays import Bools, Floats
+from evaluation.scoring.formulas import share
+from evaluation.scoring.student import t_reach
 
 COUNTS = ("searches", "counted", "empty", "tracked", "clicked", "placed", "positions")  # The last axis of `counts`.
 # Each figure's hits and trials. A mean position is one over the share of the results read that ended in a click,
@@ -42,8 +42,8 @@ class Rates:
         ends = [self._shown(end) for end in wilson(self.share, self.worth, reach)]
         return np.minimum(*ends), np.maximum(*ends)
 
-    def _shown(self, share: Floats) -> Floats:
-        return 1 / np.maximum(share, 1e-12) if self.is_position else share
+    def _shown(self, rate: Floats) -> Floats:
+        return 1 / np.maximum(rate, 1e-12) if self.is_position else rate
 
 
 @dataclass(frozen=True)
@@ -63,20 +63,20 @@ def rates(counts: Floats, figure: str) -> Rates:
     """`counts` is rows by consecutive days by `COUNTS`."""
     hits, trials = (counts[..., COUNTS.index(name)] for name in FIGURES[figure])
     total, days = trials.sum(axis=1), np.count_nonzero(trials, axis=1)
-    share = np.clip(_ratio(hits.sum(axis=1), total), 0, 1)
+    rate = np.clip(share(hits.sum(axis=1), total), 0, 1)
     # The jackknife: how far the rate moves when one day is left out. It stays honest when one day outweighs the rest.
-    moves = _ratio(hits - share[:, None] * trials, total[:, None] - trials)
+    moves = share(hits - rate[:, None] * trials, total[:, None] - trials)
     squares = (moves**2).sum(axis=1)
     # A busy reader or a piece of news lasts for days, so days that resemble their neighbours count as fewer.
-    carried = _ratio((moves[:, 1:] * moves[:, :-1]).sum(axis=1), squares) + 1 / np.maximum(days, 1)
+    carried = share((moves[:, 1:] * moves[:, :-1]).sum(axis=1), squares) + 1 / np.maximum(days, 1)
     carried = np.clip(carried, 0, MOST_CARRIED)
-    variance = squares * _ratio(days - 1.0, days) * (1 + carried) / (1 - carried)
-    spread = share * (1 - share)
-    worth = np.where(variance * total > spread, _ratio(spread, variance), total)
+    variance = squares * share(days - 1.0, days) * (1 + carried) / (1 - carried)
+    spread = rate * (1 - rate)
+    worth = np.where(variance * total > spread, share(spread, variance), total)
     searches = hits.sum(axis=1) if figure == "position" else total
-    freedom = np.maximum((_ratio(total**2, (trials**2).sum(axis=1)) - 1) * (1 - carried) / (1 + carried), 1)
+    freedom = np.maximum((share(total**2, (trials**2).sum(axis=1)) - 1) * (1 - carried) / (1 + carried), 1)
     enough = (searches >= LEAST_SEARCHES) & (days >= LEAST_DAYS)
-    return Rates(figure == "position", searches, share, np.maximum(worth, 1e-9), freedom, enough)
+    return Rates(figure == "position", searches, rate, np.maximum(worth, 1e-9), freedom, enough)
 
 
 def changes(before: Floats, after: Floats, doubt: float) -> dict[str, Change]:
@@ -97,34 +97,11 @@ def _change(old: Rates, new: Rates, doubt: float) -> Change:
     return Change(old, new, old.enough & new.enough, low, high)
 
 
-def wilson(share: Floats, trials: Floats, reach: Floats) -> tuple[Floats, Floats]:
+def wilson(rate: Floats, trials: Floats, reach: Floats) -> tuple[Floats, Floats]:
     pull = reach**2 / trials
-    middle, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
-    return np.clip((middle - half) / (1 + pull), 0, share), np.clip((middle + half) / (1 + pull), share, 1)
-
-
-def _ratio(parts: Floats, wholes: np.ndarray) -> Floats:
-    return np.divide(parts, wholes, out=np.zeros(np.shape(parts)), where=wholes > 0)
+    middle, half = rate + pull / 2, np.sqrt(pull * rate * (1 - rate) + pull**2 / 4)
+    return np.clip((middle - half) / (1 + pull), 0, rate), np.clip((middle + half) / (1 + pull), rate, 1)
 
 
 def _reaches(doubt: float, freedom: Floats) -> Floats:
     return np.array([t_reach(doubt, max(int(each + 1e-6), 1)) for each in freedom.tolist()])
-
-
-@lru_cache(maxsize=4096)
-def t_reach(doubt: float, freedom: int) -> float:
-    """What Student's t exceeds, either way, with this chance.
-
-    The series in `significance` falls far short in the tails that a thousand tasks over a few days call for.
-    """
-    low, high = 0.0, pi / 2
-    for _ in range(50):
-        angle = (low + high) / 2
-        odd = freedom % 2
-        term, total = cos(angle) ** odd, 0.0
-        for power in range(odd, freedom - 1, 2):
-            total += term
-            term *= cos(angle) ** 2 * (power + 1) / (power + 2)
-        within = (angle + sin(angle) * total) * 2 / pi if odd else sin(angle) * total
-        low, high = (angle, high) if 1 - within > doubt else (low, angle)
-    return sqrt(freedom) * tan(high)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evaluation.scoring.arrays import NO_GRADE, NO_RESULT, Floats, Ints, at_results
+from evaluation.scoring.arrays import NO_GRADE, NO_RESULT, Bools, Floats, Ints, at_results
 from evaluation.scoring.formulas import Formula, share
 from evaluation.scoring.windows import ranks_in
 
@@ -23,7 +23,7 @@ class Ranges:
     def totals(self, grades: Ints, lists: Ints) -> Floats:
         return self.formula.total(self.formula.worth[at_results(grades, lists, NO_GRADE)])
 
-    def by_task(self, per_query: Floats) -> Floats:
+    def by_task(self, per_query: Floats | Bools) -> Floats:
         return np.bincount(self.of_query, per_query, self.task_count).astype(float, copy=False)
 
     def ideal(self, grades: Ints) -> Floats:

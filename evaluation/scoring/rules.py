@@ -2,11 +2,13 @@
 
 import difflib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from evaluation.scoring.measures import GAINS, MAX_DEPTH, UNJUDGED, WEIGHTINGS, Measure
+from evaluation.scoring.arrays import Items, Tasks
+from evaluation.scoring.formulas import Formula
+from evaluation.scoring.measures import GAINS, MAX_DEPTH, UNJUDGED, WEIGHTINGS, Measure, Scorer
 from workbench.errors import Refused
 
 CHOICES = {"gain": GAINS, "weighting": WEIGHTINGS, "unjudged": UNJUDGED, "critical": ("relative", "absolute")}
@@ -40,6 +42,17 @@ class Rules:
     @property
     def coverage(self) -> str:
         return f"Success@{self.window}"
+
+    def measures(self, more: Iterable[str] = ()) -> dict[str, Measure]:
+        """The headline, the coverage and these others, by name."""
+        return {name: Measure.parse(name) for name in (self.headline, self.coverage, *more)}
+
+    def formula(self, top: int) -> Formula:
+        """The headline's, on a scale whose best grade is `top`."""
+        return self.measure.formula(top, self.threshold, self.gain)
+
+    def scorer(self, items: Items, tasks: Tasks) -> Scorer:
+        return Scorer(items, tasks, gain=self.gain, threshold=self.threshold, unjudged=self.unjudged)
 
     @classmethod
     def parse(cls, mapping: Mapping[str, Any], top: int) -> "Rules":

@@ -6,12 +6,12 @@ They are made from a bit generator's raw output, the only stream that NumPy prom
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evaluation.scoring.arrays import Floats
+from evaluation.scoring.student import t_quantile
 
 SEED = 0
 PERMUTATIONS = 10_000
@@ -111,9 +111,3 @@ def _detectable(row: Floats, weights: Floats, level: float) -> float | None:
         return None
     error = np.sqrt(np.sum((weights * (row - weights @ row)) ** 2) * effective / (effective - 1))
     return float((t_quantile((1 + level) / 2, effective - 1) + t_quantile(POWER, effective - 1)) * error)
-
-
-def t_quantile(chance: float, freedom: float) -> float:
-    """Student's t by the Cornish-Fisher series, which spares importing SciPy for one number."""
-    z = NormalDist().inv_cdf(chance)
-    return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from evaluation.reporting.traffic import Spans, compared_rows, has_changed
-from evaluation.scoring.rates import changes, rates, t_reach
+from evaluation.scoring.rates import changes, rates
+from evaluation.scoring.student import t_reach
 from tests.evidence.scenes import DAY
 from tests.evidence.simulating import traffic
 

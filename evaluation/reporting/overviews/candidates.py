@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.reporting.evidence import Evidence
-from evaluation.reporting.overviews.figures import Overview, holdout_notes, measures_of, task_scores
+from evaluation.reporting.overviews.figures import Overview, holdout_notes, task_scores
 from evaluation.reporting.report import Assessment, Sealed, scores_of, unsealed
 from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools
@@ -32,7 +32,7 @@ def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more
 
     A task that is sealed for any candidate is in no score, so that the scores stay comparable and give nothing away.
     """
-    hidden, measures = np.any([each.sealed for each in terms], axis=0), measures_of(rules, more)
+    hidden, measures = np.any([each.sealed for each in terms], axis=0), rules.measures(more)
     shown = unsealed(evidence, hidden)
     weights, scores = task_weights(shown.tasks, rules.weighting), task_scores(shown, rules, measures)
     means = scores @ weights

@@ -51,7 +51,7 @@ def content_on(
     old, new = old.asking(complete), new.asking(complete)
     old, new = _on_its_own_pages(old, new, []), _on_its_own_pages(new, old, removed)
 
-    measures, weights = figures.measures_of(rules, more), task_weights(old.tasks, rules.weighting)
+    measures, weights = rules.measures(more), task_weights(old.tasks, rules.weighting)
     scores = np.concatenate([figures.task_scores(each, rules, measures) for each in (old, new)])
     overall = {name: _overall(scores[:, at], weights) for at, name in enumerate(measures)}
     counts, open_per_task = _open(old, new, fates, rules.window)

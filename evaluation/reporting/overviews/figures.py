@@ -1,13 +1,12 @@
 """The figures that the overviews share."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
 from evaluation.reporting.evidence import Evidence
 from evaluation.scoring.arrays import Bools, Floats, Ints, State, at_results
-from evaluation.scoring.measures import Measure, Scorer
+from evaluation.scoring.measures import Measure
 from evaluation.scoring.rules import Rules
 from workbench.wording import count
 
@@ -22,13 +21,9 @@ def holdout_notes(tasks: int, of: str = "every figure here") -> list[str]:
     return [f"Left out of {of}: {count(tasks, 'holdout task')}."] if tasks else []
 
 
-def measures_of(rules: Rules, more: Iterable[str] = ()) -> dict[str, Measure]:
-    return {name: Measure.parse(name) for name in (rules.headline, rules.coverage, *more)}
-
-
 def task_scores(evidence: Evidence, rules: Rules, measures: dict[str, Measure]) -> Floats:
     """Indexed by run, measure and task."""
-    scorer = Scorer(evidence.items, evidence.tasks, gain=rules.gain, threshold=rules.threshold, unjudged=rules.unjudged)
+    scorer = rules.scorer(evidence.items, evidence.tasks)
     return np.array(
         [[scorer.per_task(scorer.per_query(each, lists)) for each in measures.values()] for lists in evidence.lists]
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluation.reporting.evidence import Evidence
-from evaluation.reporting.overviews.figures import measures_of, task_scores, window_results
+from evaluation.reporting.overviews.figures import task_scores, window_results
 from evaluation.reporting.report import count_open
 from evaluation.scoring.measures import task_weights
 from evaluation.scoring.rules import Rules
@@ -24,7 +24,7 @@ class Origin:
 
 def points_on(evidence: Evidence, rules: Rules, origin: Sequence[Origin]) -> list[Point]:
     """A point for each run. An incomplete run has no score, since its missing lists would look like a fall."""
-    measures, points = measures_of(rules), []
+    measures, points = rules.measures(), []
     tasks = evidence.tasks
     scorable = tasks.volume.any() if rules.weighting == "volume" else len(tasks.critical) > 0
     means = task_scores(evidence, rules, measures) @ task_weights(tasks, rules.weighting) if scorable else None
