@@ -51,6 +51,9 @@ class WorkbenchCommand(BaseCommand):
     def write_json(self, value: object) -> None:
         self.stdout.write(json.dumps(value, indent=2, allow_nan=False))
 
+    def write_lines(self, lines: Iterable[str]) -> None:
+        self.stream(f"{line}\n" for line in lines)
+
     def stream(self, chunks: Iterable[str]) -> None:
         for chunk in chunks:
             self.stdout.write(chunk, ending="")

@@ -10,7 +10,7 @@ from pydantic import ConfigDict
 
 from evaluation import models
 from evaluation.domain import comparing, holdout
-from evaluation.domain.policies import find_policy
+from evaluation.domain.policies import check_version
 from evaluation.domain.report_files import export_report
 from evaluation.reporting.exports import FORMATS
 from judging.domain.runs import find_run
@@ -95,8 +95,7 @@ def gate(member: Member, gated: Gated) -> dict[str, Any]:
 
     This begins the comparison if it is new. The status is 200 whatever the verdict, so read `verdict`.
     """
-    if gated.policy not in ("", "latest"):
-        find_policy(member.project, gated.policy)  # A typing error must not begin a comparison.
+    check_version(member.project, gated.policy)
     comparison = begin_comparison(member, gated)
     return comparing.recent_report(comparison, (), gated.policy) | {"comparison": comparison.pk}
 

@@ -48,6 +48,12 @@ def find_policy(project: Project, version: str) -> Policy:
     return policies[version]
 
 
+def check_version(project: Project, version: str) -> None:
+    """Call it before a comparison begins, since a typing error must not fix its policy."""
+    if version not in ("", "latest"):
+        find_policy(project, version)
+
+
 def set_policy(project: Project, settings: Mapping[str, Any], by: str = "") -> Outcome:
     with locked(project):
         rules, last = Rules.parse(settings, project.top), project.policies.last()

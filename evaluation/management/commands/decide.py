@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from evaluation.domain import comparing, deciding
-from evaluation.domain.policies import find_policy
-from judging.domain.runs import find_run
+from evaluation.domain.policies import check_version
+from evaluation.management.comparison import add_pair, find_pair
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused
@@ -18,18 +18,13 @@ class Command(WorkbenchCommand):
     help = "Sign ship or hold, and write the bundle that lets anyone check it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("slug")
-        parser.add_argument("baseline", help="a run's name, or NAME@VERSION")
-        parser.add_argument("candidate")
+        add_pair(parser, with_policy=True)
         parser.add_argument("choice", choices=["ship", "hold"])
         parser.add_argument("--by", required=True, metavar="NAME")
         parser.add_argument("--reason", required=True, metavar="TEXT")
         parser.add_argument("--bundle", type=Path, metavar="FILE.zip", help="the decision's page also offers it")
         parser.add_argument("--override", action="store_true", help="confirm a choice that is not the verdict")
         parser.add_argument("--retest", default="", metavar="TEXT", help="for a hold: what to try before asking again")
-        parser.add_argument(
-            "--policy", default="", metavar="N|latest", help="a later one than the comparison began under"
-        )
 
     def handle(self, *, slug: str, bundle: Path | None, policy: str, **options: Any) -> None:
         project = find_project(slug)
@@ -37,9 +32,8 @@ class Command(WorkbenchCommand):
         intent = deciding.Intent(**said, policy_version=policy)
         # A typing error must not begin a comparison, which would fix its policy.
         deciding.check_intent(project, intent)
-        if policy not in ("", "latest"):
-            find_policy(project, policy)
-        runs = [find_run(project, options[side]) for side in ("baseline", "candidate")]
+        check_version(project, policy)
+        runs = find_pair(project, options)
         with _whole_or_not_at_all(bundle) if bundle else nullcontext() as write:
             try:
                 decision = deciding.sign(comparing.begin(project, *runs), intent, write)

@@ -4,12 +4,12 @@ from typing import Any
 from evaluation.domain import clicks, list_samples, observing, traffic, traffic_notes
 from evaluation.models import TrafficNote
 from evaluation.reporting.traffic import as_text
+from workbench.accounts.audit import COMMAND_LINE
 from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused
 
-BY = "command line"
 ACTIONS = {
     "traffic": "print the logs' zero-result rate, click rate and click position, before and after a day",
     "note": "note a launch or a tracking change",
@@ -56,16 +56,16 @@ class Command(WorkbenchCommand):
             each[name].add_argument("number", type=int)
         each["strike"].add_argument("--reason", required=True)
         for name in ("note", "sample", "observe", "strike"):
-            each[name].add_argument("--by", default=BY, metavar="NAME", help="your own name")
+            each[name].add_argument("--by", default=COMMAND_LINE, metavar="NAME", help="your own name")
 
     def handle(self, *, action: str, slug: str, json: bool, **options: Any) -> None:
-        if not (0 < len((by := options.get("by", BY)).strip()) <= 150 and by.isprintable()):
+        if not (0 < len((by := options.get("by", COMMAND_LINE)).strip()) <= 150 and by.isprintable()):
             raise Refused("--by takes a name of up to 150 printable characters.")
         value, lines = getattr(self, f"_{action}")(find_project(slug), **options)
         if json:
             self.write_json(value)
         else:
-            self.stream(f"{line}\n" for line in lines)
+            self.write_lines(lines)
 
     def _traffic(self, project: Project, decision: int | None, day: str | None, weeks: int, **rest: Any) -> Told:
         found = traffic.traffic(project, traffic_notes.find_decision(project, decision), day, weeks)

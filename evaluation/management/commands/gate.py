@@ -56,7 +56,7 @@ class Command(ComparisonCommand):
         if options["json"]:
             self.write_json(report)
         else:
-            self.stream(f"{line}\n" for line in verdict_lines(report))
+            self.write_lines(verdict_lines(report))
         self.stdout.flush()
         if status := EXIT_STATUS[report["verdict"]]:
             sys.exit(status)

@@ -25,6 +25,6 @@ class Command(WorkbenchCommand):
         else:
             columns = ("task", "doc", "anchor", "state", "batch")
             lines = [columns, *([" ".join(str(row[name]).split()) for name in columns] for row in rows)]
-            self.stream("\t".join(line) + "\n" for line in lines)
+            self.write_lines(map("\t".join, lines))
         if not planned:
             self.note("Nothing is open. 'workbench pool' opens the results of runs for judging.")

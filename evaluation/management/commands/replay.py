@@ -31,4 +31,4 @@ class Command(WorkbenchCommand):
         if options["json"]:
             self.write_json(summary)
         else:
-            self.stream(f"{line}\n" for line in summary_lines(summary))
+            self.write_lines(summary_lines(summary))

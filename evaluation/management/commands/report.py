@@ -7,6 +7,7 @@ from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews.figures import Overview
 from evaluation.reporting.overviews.files import written
 from judging.domain.runs import find_run
+from workbench.accounts.audit import COMMAND_LINE
 from workbench.errors import Refused
 
 
@@ -43,5 +44,5 @@ class Command(ComparisonCommand):
         if not options["content"]:
             return candidates.overview(candidates.begin_all(project, baseline, runs), measures, policy)
         if options["pool"]:
-            content_comparison.pool(project, baseline, runs[0], "command line", policy)
+            content_comparison.pool(project, baseline, runs[0], COMMAND_LINE, policy)
         return content_comparison.overview(project, baseline, runs[0], measures, policy)

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evaluation.domain.forecasting import stop_judging
-from judging.domain.runs import find_run
+from evaluation.management.comparison import add_pair, find_pair
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 
@@ -11,11 +11,10 @@ class Command(WorkbenchCommand):
     help = "Stop judging a candidate. Its grades stay, and pooling it again takes it up where it stopped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        for name in ("slug", "baseline", "candidate"):
-            parser.add_argument(name)
+        add_pair(parser)
 
-    def handle(self, *, slug: str, baseline: str, candidate: str, **options: Any) -> None:
+    def handle(self, *, slug: str, **options: Any) -> None:
         project = find_project(slug)
-        outcome = stop_judging(project, find_run(project, baseline), find_run(project, candidate))
+        outcome = stop_judging(project, *find_pair(project, options))
         self.note(*outcome.notes)
         self.stdout.write(outcome.summary)

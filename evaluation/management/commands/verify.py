@@ -35,4 +35,4 @@ class Command(WorkbenchCommand):
             f"changes by {signed(report['measures'][report['headline']]['difference'])}.",
             f"Fingerprint: {found.fingerprint}",
         ]
-        self.stream(f"{printable(line)}\n" for line in lines)
+        self.write_lines(map(printable, lines))

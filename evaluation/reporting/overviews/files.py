@@ -1,10 +1,9 @@
 """An overview as text, Markdown, CSV or JSON."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from evaluation.reporting import markdown
+from evaluation.reporting.blocks import Blocks, Table, as_markdown, as_text
 from evaluation.reporting.exports import FORMATS, SCORES
 from evaluation.reporting.overviews import content
 from evaluation.reporting.overviews.figures import Overview
@@ -14,15 +13,6 @@ from judging.formats.tables import write_csv
 
 HOLM = "Holm's p allows for the number of candidates, one measure at a time. The intervals are not corrected."
 STEP_NAMES = {"content": "the pages", "ranking": "the ranking", "total": "both"}
-
-
-@dataclass(frozen=True)
-class Table:
-    header: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-
-
-Blocks = Iterator[str | Table]  # A title, and then paragraphs and tables.
 
 
 def written(overview: Overview, format: str) -> Iterable[str]:
@@ -36,26 +26,8 @@ def written(overview: Overview, format: str) -> Iterable[str]:
         )
     title, *rest = blocks(overview)
     rest += [*overview["notes"], f"{definitions(overview)} {overview['basis']['sentence']}"]
-    lines = _markdown(str(title), rest) if format == "markdown" else _text(str(title), rest)
+    lines = as_markdown(str(title), rest) if format == "markdown" else as_text(str(title), rest)
     return (f"{line}\n" for line in lines)
-
-
-def _markdown(title: str, blocks: Iterable[str | Table]) -> Iterator[str]:
-    yield f"## {markdown.escaped(title)}"
-    for block in blocks:
-        yield from ("", markdown.escaped(block)) if isinstance(block, str) else markdown.table(block.header, block.rows)
-
-
-def _text(title: str, blocks: Iterable[str | Table]) -> Iterator[str]:
-    yield title
-    for block in blocks:
-        yield ""
-        if isinstance(block, str):
-            yield block
-            continue
-        rows = [[str(cell) for cell in row] for row in (block.header, *block.rows)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        yield from ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def _change(scores: dict[str, Any]) -> tuple[str, str]:
