@@ -1,6 +1,6 @@
 """Beginning a comparison, and reporting on it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import compress
 from typing import Any
@@ -14,7 +14,7 @@ from evaluation.domain.gathering import catch_up, gather, in_key_order
 from evaluation.domain.holdout import sealed_tasks, unmarkings
 from evaluation.domain.policies import current_policy, find_policy, rules_of
 from evaluation.domain.suggested import suggested_grades
-from evaluation.models import Comparison, Diagnosis, Policy
+from evaluation.models import Comparison, Diagnosis, Policy, Reveal
 from evaluation.reporting.evidence import Evidence
 from evaluation.reporting.outlook import narrowing
 from evaluation.reporting.report import Report, report_on, unsealed
@@ -29,6 +29,8 @@ from workbench.accounts.models import Project
 from workbench.database import one_moment
 from workbench.errors import Refused
 from workbench.wording import count
+
+Reporter = Callable[[Comparison, Sequence[str], str], Report]  # `report`, or a way to spare some of its work.
 
 NOT_FROZEN = "Content was not frozen: the project has no snapshot, so pages may have changed since grading."
 UNMARKED = "The holdout mark of some tasks has been off at some time, so their results may have been seen."
@@ -96,10 +98,18 @@ def recent_report(comparison: Comparison, measures: Sequence[str] = (), policy_v
 
     The value is shared between requests, and must not be changed.
     """
-    project = comparison.project
-    said = (project.policies, comparison.reveals, Diagnosis.objects.filter(task__project=project))
-    version = (comparison.created_at, project.revision, *(rows.count() for rows in said))
+    version = comparison.created_at, version_of(comparison.project)
     return _recent_report(comparison, tuple(measures), policy_version, version)
+
+
+def version_of(project: Project) -> str:
+    """It changes with anything that a report or an overview shows."""
+    reveals, diagnoses = (
+        Reveal.objects.filter(comparison__project=project),
+        Diagnosis.objects.filter(task__project=project),
+    )
+    added = (project.policies, project.imports, project.runs, project.decisions, reveals, diagnoses)
+    return str([project.revision, *(rows.count() for rows in added)])
 
 
 @lru_cache(maxsize=2)

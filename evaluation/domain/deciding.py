@@ -3,11 +3,13 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from django.utils import timezone
 
 from evaluation.domain import comparing, holdout
 from evaluation.domain.bundling import Signature, make_bundle
+from evaluation.domain.comparing import Reporter
 from evaluation.domain.storing import KEY
 from evaluation.models import Archive, Comparison, Decision
 from evaluation.portable.stored import key_of
@@ -24,6 +26,7 @@ from workbench.errors import Refused
 from workbench.rows import Among
 from workbench.wording import count
 
+T = TypeVar("T")
 LONGEST_NAME, LONGEST_TEXT = 150, 10_000
 
 
@@ -65,6 +68,19 @@ def check_intent(project: Project, intent: Intent) -> None:
 
 def sign(comparison: Comparison, intent: Intent, deliver: Callable[[bytes], object] | None = None) -> Decision:
     """Reveal the holdout, store the decision and close the pool. If `deliver` fails on the bundle, none is stored."""
+
+    def store(report: Report) -> Decision:
+        decision = _repeated(comparison, intent, report) or _store(comparison, intent, report)
+        _close_pools(comparison)
+        if deliver:
+            deliver(export_bundle(decision))
+        return decision
+
+    return after_revealing(comparison, intent, store)
+
+
+def after_revealing(comparison: Comparison, intent: Intent, go_on: Callable[[Report], T]) -> T:
+    """Reveal the holdout and, if the verdict stands, go on under the same lock. The reveal must not be rolled back."""
     check_intent(comparison.project, intent)
     with locked(comparison.project):
         before = report_so_far(comparison, intent.policy_version)
@@ -78,11 +94,7 @@ def sign(comparison: Comparison, intent: Intent, deliver: Callable[[bytes], obje
         revealed = holdout.reveal(comparison, intent.by.strip())
         report = before if before and not revealed else comparing.report(comparison, (), intent.policy_version)
         if before and before["verdict"] == report["verdict"]:
-            decision = _repeated(comparison, intent, report) or _store(comparison, intent, report)
-            _close_pools(comparison)
-            if deliver:
-                deliver(export_bundle(decision))
-            return decision
+            return go_on(report)
     change = f"changes the verdict from {before['verdict']} to" if before else "gives the first verdict, which is"
     raise VerdictChanged(
         f"Revealing {count(revealed, 'holdout task')} {change} {report['verdict']}, so nothing was signed. "
@@ -90,12 +102,12 @@ def sign(comparison: Comparison, intent: Intent, deliver: Callable[[bytes], obje
     )
 
 
-def report_so_far(comparison: Comparison, policy_version: str) -> Report | None:
+def report_so_far(comparison: Comparison, policy_version: str, report: Reporter = comparing.report) -> Report | None:
     """The report before signing, or None while every task is sealed."""
     sealed = holdout.sealed_tasks(comparison).count()
     if sealed and sealed == comparison.project.tasks.filter(retired=False).count():
         return None
-    return comparing.report(comparison, (), policy_version)
+    return report(comparison, (), policy_version)
 
 
 def _check_override(intent: Intent, report: Report) -> None:
@@ -172,10 +184,10 @@ def export_record(decision: Decision) -> Row:
     return record_of(decision)
 
 
-def verdict_today(decision: Decision) -> Report | None:
+def verdict_today(decision: Decision, report: Reporter = comparing.recent_report) -> Report | None:
     """Today's report under the decision's policy, if its verdict is another."""
     try:
-        today = comparing.recent_report(decision.comparison, (), str(decision.policy.version))
+        today = report(decision.comparison, (), str(decision.policy.version))
     except Refused:  # Such as when every task has since been retired.
         return None
     return today if today["verdict"] != decision.verdict else None

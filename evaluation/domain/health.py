@@ -5,7 +5,7 @@ from math import ceil, sqrt
 from statistics import stdev
 from typing import Any
 
-from evaluation.domain import comparing
+from evaluation.domain.comparing import Reporter, recent_report
 from evaluation.domain.policies import current_rules
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER, t_quantile
@@ -104,7 +104,7 @@ def _missed(rows: list[Missed]) -> list[dict[str, Any]]:
     ]
 
 
-def health_of(project: Project, *, with_scores: bool) -> Health:
+def health_of(project: Project, *, with_scores: bool, report: Reporter = recent_report) -> Health:
     """Without `with_scores` nothing in it rests on a run, so an editor may see it."""
     tasks = current_tasks(project)
     shown = [task for task in tasks if not task.holdout]
@@ -114,13 +114,13 @@ def health_of(project: Project, *, with_scores: bool) -> Health:
         bare=[task for task in tasks if not task.acceptance],
         twins=near_duplicates(tasks),
         coverage=coverage(project, tasks),
-        size=_size(project, shown, with_scores),
+        size=_size(project, shown, report if with_scores else None),
     )
 
 
-def _size(project: Project, tasks: list[Task], with_scores: bool) -> Size:
+def _size(project: Project, tasks: list[Task], report: Reporter | None) -> Size:
     rules = current_rules(project)
-    spread, source = (with_scores and _measured_spread(project, rules)) or (ASSUMED_SPREAD, None)
+    spread, source = (report and _measured_spread(project, rules, report)) or (ASSUMED_SPREAD, None)
     shares = stands_for(project)
     weights = [
         {"task": 1, "query": len(task.queries), "volume": shares.get(task.pk, task.volume)}[rules.weighting]
@@ -145,12 +145,12 @@ def _needed(spread: float, tolerance: float) -> int | None:
     return tasks
 
 
-def _measured_spread(project: Project, rules: Rules) -> tuple[float, str] | None:
+def _measured_spread(project: Project, rules: Rules, report_on: Reporter) -> tuple[float, str] | None:
     """From the latest comparison, if it has this headline and its grades are in."""
     if not (comparison := project.comparisons.order_by("id").last()):
         return None
     try:
-        report = comparing.recent_report(comparison)
+        report = report_on(comparison, (), "")
     except Refused:
         return None
     changes = [row["difference"] for row in report["tasks"]]

@@ -1,6 +1,7 @@
 """Signing a decision, the history of decisions, and the downloads that work without the server."""
 
 import io
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -12,6 +13,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from evaluation.domain import deciding, holdout
 from evaluation.domain.fixtures import fixture_files
 from evaluation.portable.archive import zipped
+from evaluation.views import actions
+from evaluation.views.worked_out import may_wait, report_for
 from judging.domain.queue import expose_all
 from judging.domain.reviewers import reviewer_of
 from workbench.accounts.access import needs
@@ -40,13 +43,14 @@ class DecisionForm(forms.Form):
 
 
 @needs(Role.LEAD)
+@may_wait
 def decide(request: HttpRequest, member: Member, comparison_id: int) -> HttpResponse:
     comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
     policy, data, problem = search_text(request, "policy"), request.POST.copy(), ""
     if (form := DecisionForm(data or None)).is_valid():
         try:
             intent = deciding.Intent(**form.cleaned_data, by=member.user.username, policy_version=policy)
-            signed = deciding.sign(comparison, intent)
+            return actions.sign(request, member, comparison, intent)
         except deciding.VerdictChanged as error:
             problem = str(error)
             data.pop("override", None)  # It was given against another verdict.
@@ -54,11 +58,8 @@ def decide(request: HttpRequest, member: Member, comparison_id: int) -> HttpResp
             problem = f"{error} Tick the box to confirm it."
         except Refused as error:
             problem = str(error)
-        else:
-            messages.success(request, "The decision is signed, and the comparison's pool is closed.")
-            return redirect("decision", member.project.slug, signed.pk)
     try:
-        report = deciding.report_so_far(comparison, policy)
+        report = deciding.report_so_far(comparison, policy, partial(report_for, request))
     except Refused as error:
         context: dict[str, Any] = {"comparison": comparison, "problem": str(error)}
         return render(request, "evaluation/no_report.html", context, status=400)
@@ -70,7 +71,9 @@ def decide(request: HttpRequest, member: Member, comparison_id: int) -> HttpResp
         "compared": comparison,
         "report": report,
         "problem": problem,
-        "form": DecisionForm(data or None, initial={"seen": verdict, "choice": verdict}),
+        "form": DecisionForm(
+            data or None, initial={"seen": verdict, "choice": verdict} | actions.unsigned(member, comparison)
+        ),
         "sealed": holdout.sealed_tasks(comparison).count(),
         "earlier": comparison.decisions.last(),
     }
@@ -84,16 +87,17 @@ def history(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @needs(Role.LEAD)
+@may_wait
 def decision(request: HttpRequest, member: Member, decision_id: int) -> HttpResponse:
     signed = get_object_or_404(member.project.decisions, pk=decision_id)
-    record = deciding.record_of(signed)
+    today, record = deciding.verdict_today(signed, partial(report_for, request)), deciding.record_of(signed)
     deciding.note_reading(reviewer_of(member), record, MOST_SHOWN)
     context = {
         "decision": signed,
         "record": record,
         "report": record["report"],
         "most": f":{MOST_SHOWN}",
-        "today": deciding.verdict_today(signed),
+        "today": today,
         "later": signed.comparison.decisions.filter(pk__gt=signed.pk).last(),
         "launch": signed.launches.last(),
         "experiments": signed.experiments.all(),

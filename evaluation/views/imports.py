@@ -2,12 +2,13 @@
 
 from django import forms
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 
 from evaluation.domain.withdrawals import withdraw_import
-from judging.views.uploads import announce
+from judging.views.actions import Done, perform
 from workbench.accounts.access import needs
-from workbench.accounts.models import Member, Role
+from workbench.accounts.models import Member, Project, Role
 from workbench.forms import refusals_on
 from workbench.paging import page_of
 
@@ -21,7 +22,13 @@ def imports(request: HttpRequest, member: Member) -> HttpResponse:
     project, form = member.project, WithdrawForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            announce(request, withdraw_import(project, form.cleaned_data["withdraw"], member.user.username))
-            return redirect("imports", project.slug)
+            number = form.cleaned_data["withdraw"]
+            arguments = {"number": number, "by": member.user.username}
+            return perform(request, member, _withdraw, arguments, title=f"Withdraw import {number}")
     context = {"form": form, "page": page_of(request, project.imports.order_by("-id").defer("made"))}
     return render(request, "evaluation/imports.html", context | {"waiting": project.uploads.order_by("-id")[:20]})
+
+
+def _withdraw(project: Project, number: int, by: str) -> Done:
+    outcome = withdraw_import(project, number, by)
+    return Done(reverse("imports", args=[project.slug]), outcome.summary, outcome.notes)

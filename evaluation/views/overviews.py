@@ -4,10 +4,8 @@ from datetime import datetime
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
-from django.urls import reverse
+from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
 from evaluation.domain import candidates as comparing_several
@@ -16,9 +14,12 @@ from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews import files, plots
 from evaluation.reporting.overviews.content import FINDINGS
 from evaluation.reporting.overviews.figures import Overview
+from evaluation.views import actions
 from evaluation.views.reports import typed_measures
+from evaluation.views.worked_out import may_wait, worked_out
 from judging.domain.runs import listed_runs, run_choices
 from judging.models import Run
+from judging.views.actions import stored
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused
@@ -50,6 +51,7 @@ def _with_snapshot(run: Run) -> str:
 
 
 @needs(Role.LEAD)
+@may_wait
 def candidates(request: HttpRequest, member: Member) -> HttpResponse:
     project, found = member.project, None
     chosen = request.POST or (request.GET if "baseline" in request.GET else _latest_candidates(project))
@@ -59,13 +61,16 @@ def candidates(request: HttpRequest, member: Member) -> HttpResponse:
         runs = [run for run in form.cleaned_data["candidates"] if run != baseline][::-1]
         with refusals_on(form):
             if request.method == "POST":
-                comparing_several.begin_all(project, baseline, runs)
-                query = {"baseline": baseline.pk, "candidates": [run.pk for run in runs]}
-                return redirect(reverse("candidates", args=[project.slug], query=query))
+                return actions.compare_several(request, member, baseline, runs)
             if comparisons := comparing_several.begun(project, baseline, runs):
-                found = comparing_several.overview(comparisons, typed_measures(request))
+                begun, title = [each.pk for each in comparisons], f"Score the candidates against {baseline}"
+                found = worked_out(request, title, _candidates, begun, typed_measures(request))
     context = {"form": form, "has_runs": project.runs.count() > 1, "holm": files.HOLM}
     return _shown(request, project, "candidates", found, context)
+
+
+def _candidates(project: Project, comparisons: list[int], measures: list[str]) -> Overview:
+    return comparing_several.overview([stored(project.comparisons, pk) for pk in comparisons], measures)
 
 
 def _latest_candidates(project: Project) -> dict[str, Any] | None:
@@ -78,11 +83,13 @@ def _latest_candidates(project: Project) -> dict[str, Any] | None:
 
 
 @needs(Role.LEAD)
+@may_wait
 def trend(request: HttpRequest, member: Member) -> HttpResponse:
     project, last = member.project, search_text(request, "last")[:6]
     context: dict[str, Any] = {"names": trends.run_names(project)}
     try:
-        found = trends.trend(project, search_text(request, "run"), int(last) if last.isdecimal() else trends.LAST)
+        most = int(last) if last.isdecimal() else trends.LAST
+        found = worked_out(request, "Score the trend", trends.trend, search_text(request, "run"), most)
     except Refused as error:
         return render(request, "evaluation/overviews/trend.html", context | {"problem": str(error)}, status=400)
     context |= {
@@ -96,6 +103,7 @@ def trend(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @needs(Role.LEAD)
+@may_wait
 def content(request: HttpRequest, member: Member) -> HttpResponse:
     project, found = member.project, None
     form = RunsForm(project, request.GET if "baseline" in request.GET else None, several=False)
@@ -103,14 +111,18 @@ def content(request: HttpRequest, member: Member) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             if request.method == "POST":
-                content_comparison.pool(project, **form.cleaned_data, by=member.user.username)
-                messages.success(request, "What needs judging is now in the queue.")
-                return redirect(request.get_full_path())
-            found = content_comparison.overview(project, **form.cleaned_data, measures=typed_measures(request))
+                return actions.pool_content(request, member, **form.cleaned_data)
+            runs = [run.pk for run in form.cleaned_data.values()]
+            found = worked_out(request, "Compare content", _content, runs, typed_measures(request))
             rows = [row for row in found["tasks"] if search_text(request, "show") in ("", row["finding"])]
             counts = [(finding, label, found["findings"][finding]) for finding, label in FINDINGS.items()]
             context |= {"page": page_of(request, rows), "findings": counts}
     return _shown(request, project, "content", found, context)
+
+
+def _content(project: Project, runs: list[int], measures: list[str]) -> Overview:
+    baseline, candidate = (stored(project.runs, pk) for pk in runs)
+    return content_comparison.overview(project, baseline, candidate, measures=measures)
 
 
 def _shown(

@@ -12,11 +12,12 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from evaluation.domain import comparing, holdout, planning, report_files
+from evaluation.domain import holdout, report_files
 from evaluation.models import Comparison, Decision
 from evaluation.reporting import exports
 from evaluation.reporting.report import Report
-from evaluation.views import rows
+from evaluation.views import actions, rows
+from evaluation.views.worked_out import may_wait, report_for
 from judging.domain.runs import run_choices
 from judging.models import Run
 from workbench.accounts.access import View, needs
@@ -57,9 +58,7 @@ def reports(request: HttpRequest, member: Member) -> HttpResponse:
         if runs["baseline"].snapshot_id != runs["candidate"].snapshot_id:
             return redirect(reverse("content", args=[project.slug], query={side: run.pk for side, run in runs.items()}))
         with refusals_on(form):
-            comparison = comparing.begin(project, **runs)
-            planning.plan(project)  # A worker would too, but only after the lead has begun to judge.
-            return redirect("report", project.slug, comparison.pk)
+            return actions.compare(request, member, **runs)
     comparisons = project.comparisons.select_related("baseline__snapshot", "candidate", "policy").order_by("-id")
     comparisons = comparisons.prefetch_related("decisions")
     context = {"form": form, "page": page_of(request, comparisons), "has_runs": project.runs.exists()}
@@ -74,12 +73,13 @@ def with_report(view: Callable[..., HttpResponse]) -> View:
     """Call a lead's view with the comparison and its report, or say why there can be none."""
 
     @needs(Role.LEAD)
+    @may_wait
     @wraps(view)
     def reported(request: HttpRequest, member: Member, comparison_id: int, **arguments: str) -> HttpResponse:
         comparison = get_object_or_404(member.project.comparisons, pk=comparison_id)
         measures = typed_measures(request)
         try:
-            found = comparing.recent_report(comparison, measures, search_text(request, "policy"))
+            found = report_for(request, comparison, measures, search_text(request, "policy"))
         except Refused as error:
             return no_report(request, comparison, error)
         return view(request, comparison, found, **arguments)

@@ -6,7 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from evaluation.domain import comparing, tuning
+from evaluation.domain import tuning
+from evaluation.views import actions
 from judging.domain import capturing
 from judging.models import Trial
 from workbench.accounts.access import needs
@@ -14,7 +15,6 @@ from workbench.accounts.models import Member, Role
 from workbench.errors import Refused
 from workbench.forms import refusals_on
 from workbench.jobs import running
-from workbench.wording import count
 
 
 @needs(Role.LEAD)
@@ -43,7 +43,7 @@ def trial(request: HttpRequest, member: Member, trial_id: int) -> HttpResponse:
     found = get_object_or_404(member.project.trials.filter(runs__isnull=False).distinct(), pk=trial_id)
     try:
         if request.method == "POST":
-            return _act(request, found)
+            return _act(request, member, found)
         context = {"results": tuning.results(found)}
     except Refused as error:
         messages.error(request, str(error))
@@ -51,14 +51,13 @@ def trial(request: HttpRequest, member: Member, trial_id: int) -> HttpResponse:
     return render(request, "evaluation/trial.html", context | {"trial": found})
 
 
-def _act(request: HttpRequest, found: Trial) -> HttpResponse:
+def _act(request: HttpRequest, member: Member, found: Trial) -> HttpResponse:
     slug, runs = found.project.slug, {str(run.pk): run for run in tuning.runs_of(found)}
     if run := runs.get(request.POST.get("compare", "")):
-        return redirect("report", slug, comparing.begin(found.project, next(iter(runs.values())), run).pk)
+        return actions.compare(request, member, next(iter(runs.values())), run)
     if run := runs.get(request.POST.get("adopt", "")):
         tuning.adopt(found, run)
         messages.success(request, "The ranker now has those weights.")
         return redirect("rankers", slug)
-    new = tuning.pool_variants(found, [runs[each].pk for each in request.POST.getlist("runs") if each in runs])
-    messages.success(request, f"Pooled: {count(new, 'new item')} to judge. The scores here follow the grades.")
-    return redirect("trial", slug, found.pk)
+    chosen = [runs[each] for each in request.POST.getlist("runs") if each in runs]
+    return actions.pool_variants(request, member, found, chosen)

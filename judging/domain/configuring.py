@@ -14,15 +14,20 @@ from workbench.errors import Refused
 
 MATCHING = {"ignore_anchors", "equivalent_urls"}
 REVIEWS = {"reviews", "critical_reviews", "extra_review_percent"}
+AFFECT_ITEMS = {*MATCHING, *REVIEWS, "shown_fields"}
 
 
 def scale_is_fixed(project: Project) -> bool:
     return any(rows.filter(item__project=project).exists() for rows in all_that_is_said())
 
 
+def changes(project: Project, settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if getattr(project, name) != value}
+
+
 def configure(project: Project, **settings: Any) -> None:
     with locked(project):
-        changed = {name for name, value in settings.items() if getattr(project, name) != value}
+        changed = set(changes(project, settings))
         if "rubric" in changed and len(settings["rubric"]) != len(project.rubric) and scale_is_fixed(project):
             raise Refused("The scale cannot change now that there are grades. Its labels can.")
         if changed:
@@ -37,7 +42,7 @@ def configure(project: Project, **settings: Any) -> None:
                 collect_snippets(project, pool.runs.all(), pool.depth)
         if "shown_fields" in changed:
             rebinding.digest_again(project)
-        if changed & {*MATCHING, *REVIEWS, "shown_fields"}:
+        if changed & AFFECT_ITEMS:
             synchronise(project)
             bump_revision(project)
 

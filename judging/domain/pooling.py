@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from judging.domain.items import synchronise
 from judging.domain.locking import locked
 from judging.domain.snippets import collect_snippets
-from judging.models import Pool, Run
+from judging.models import Pool, RankedList, Run
 from workbench.accounts.models import Project
 from workbench.errors import Refused
 
@@ -18,6 +18,11 @@ def same_snapshot(runs: Sequence[Run]) -> None:
         raise Refused(
             f"{' and '.join(made_on)}. The content would differ as well as the ranking: run both on one snapshot."
         )
+
+
+def most_items(runs: Sequence[Run], depth: int) -> int:
+    """How many items a pool would hold if its runs shared no result."""
+    return depth * RankedList.objects.filter(run__in=runs).count()
 
 
 def open_pool(project: Project, runs: Sequence[Run], depth: int = 10) -> tuple[Pool, int]:

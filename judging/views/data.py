@@ -3,18 +3,20 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from judging.domain import pooling
 from judging.domain.runs import listed_runs
 from judging.domain.status import blank_cards
+from judging.views.actions import Done, perform, stored
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.forms import refusals_on
-from workbench.wording import count
+from workbench.paging import way_back
+from workbench.wording import count, some
 
 
 class PoolForm(forms.Form):
@@ -33,10 +35,11 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     form = PoolForm(project, request.POST or None)
     if form.is_valid():
+        runs, depth = list(form.cleaned_data["runs"]), form.cleaned_data["depth"]
         with refusals_on(form):
-            _, new = pooling.open_pool(project, list(form.cleaned_data["runs"]), form.cleaned_data["depth"])
-            messages.success(request, f"Pooled: {count(new, 'new item')} to judge.")
-            return redirect("project", project.slug)
+            pooling.same_snapshot(runs)
+            arguments, title = {"runs": [run.pk for run in runs], "depth": depth}, f"Pool {some(map(str, runs))}"
+            return perform(request, member, _open_pool, arguments, title=title, adding=pooling.most_items(runs, depth))
     runs = list(listed_runs(project))
     context = {
         "form": form,
@@ -55,6 +58,17 @@ def data(request: HttpRequest, member: Member) -> HttpResponse:
 @require_POST
 def toggle_pool(request: HttpRequest, member: Member, pool_id: int) -> HttpResponse:
     pool = get_object_or_404(member.project.pools, pk=pool_id)
-    pooling.set_open(pool, "open" in request.POST)
-    messages.success(request, "The pool is open again." if pool.is_open else "The pool is closed. Its grades stay.")
-    return redirect("data", member.project.slug)
+    is_open = "open" in request.POST
+    title = "Open a pool again" if is_open else "Close a pool"
+    onward = way_back(request) or reverse("data", args=[member.project.slug])
+    return perform(request, member, _set_open, {"pool": pool.pk, "is_open": is_open, "onward": onward}, title=title)
+
+
+def _set_open(project: Project, pool: int, is_open: bool, onward: str) -> Done:
+    pooling.set_open(stored(project.pools, pool), is_open)
+    return Done(onward, "The pool is open again." if is_open else "The pool is closed. Its grades stay.")
+
+
+def _open_pool(project: Project, runs: list[int], depth: int) -> Done:
+    _, new = pooling.open_pool(project, [stored(project.runs, run) for run in runs], depth)
+    return Done(reverse("project", args=[project.slug]), f"Pooled: {count(new, 'new item')} to judge.")

@@ -4,14 +4,16 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from judging.domain import progress as tallies
 from judging.domain import reviewers
 from judging.domain.agreement import Agreement, given_in
 from judging.domain.model_agreement import FEWEST_TO_HEED, model_agreements
+from judging.views.actions import Done, perform, stored
 from judging.views.disputes import edits
 from workbench.accounts.access import needs
-from workbench.accounts.models import Member, Role
+from workbench.accounts.models import Member, Project, Role
 from workbench.paging import page_of
 
 MOST_PAIRS = 100
@@ -65,9 +67,8 @@ def reviewer(request: HttpRequest, member: Member, reviewer_id: int) -> HttpResp
     project = member.project
     found = get_object_or_404(project.reviewers, pk=reviewer_id)
     if aside := request.POST.get("aside"):
-        reviewers.set_aside(found, aside == "yes")
-        messages.success(request, f"{found.name}'s judgments {'are set aside' if found.set_aside else 'count again'}.")
-        return redirect("agreement", project.slug)
+        title = f"Set aside {found.name}'s judgments" if aside == "yes" else f"Count {found.name}'s judgments again"
+        return perform(request, member, _set_aside, {"reviewer": found.pk, "aside": aside == "yes"}, title=title)
     form = AssignmentForm(request.POST or None, initial={"groups": found.groups, "locales": found.locales})
     rows = list(project.tasks.filter(retired=False).values_list("groups", "locale"))
     in_use = {"groups": {group for groups, _ in rows for group in groups}, "locales": {locale for _, locale in rows}}
@@ -84,3 +85,9 @@ def reviewer(request: HttpRequest, member: Member, reviewer_id: int) -> HttpResp
         return redirect("agreement", project.slug)
     judgments = found.judgments.filter(current=True, grade__isnull=False).count()
     return render(request, "judging/reviewer.html", {"reviewer": found, "form": form, "judgments": judgments})
+
+
+def _set_aside(project: Project, reviewer: int, aside: bool) -> Done:
+    reviewers.set_aside(found := stored(project.reviewers, reviewer), aside)
+    said = f"{found.name}'s judgments {'are set aside' if aside else 'count again'}."
+    return Done(reverse("agreement", args=[project.slug]), said)

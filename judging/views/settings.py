@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
+from django.urls import reverse
 
 from judging.domain.addresses import is_web_url
-from judging.domain.configuring import configure, scale_is_fixed
+from judging.domain.configuring import AFFECT_ITEMS, changes, configure, scale_is_fixed
+from judging.views.actions import Done, finish, perform
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.accounts.projects import MOST_REVIEWS, default_rubric
@@ -109,7 +110,13 @@ def settings(request: HttpRequest, member: Member) -> HttpResponse:
     form = SettingsForm(member.project, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            configure(member.project, **form.settings())
-            messages.success(request, "Saved the settings.")
-            return redirect("settings", member.project.slug)
+            changed = changes(member.project, form.settings())
+            if changed.keys() & AFFECT_ITEMS:
+                return perform(request, member, _configure, changed, title="Change the settings")
+            return finish(request, _configure(member.project, **changed))
     return render(request, "judging/settings.html", {"form": form})
+
+
+def _configure(project: Project, **settings: Any) -> Done:
+    configure(project, **settings)
+    return Done(reverse("settings", args=[project.slug]), "Saved the settings.")

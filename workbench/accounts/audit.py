@@ -45,9 +45,9 @@ _actor: ContextVar[Actor | None] = ContextVar("actor", default=None)
 
 
 @contextmanager
-def acting(user: User) -> Iterator[Actor]:
-    """Put this name on the entries of a request, however deep in the domain they are made."""
-    earlier = _actor.set(actor := Actor(user.username))
+def acting(name: str) -> Iterator[Actor]:
+    """Put this name on the entries of a request or a job, however deep in the domain they are made."""
+    earlier = _actor.set(actor := Actor(name))
     try:
         yield actor
     finally:

@@ -20,7 +20,7 @@ def visit(member: Member, method: str | None, answer: Callable[[], R], *, while_
     project = member.project
     if method not in ("GET", "HEAD") and not while_archived:
         check_not_archived(project)
-    with audit.acting(member.user) as actor, nullcontext() if while_archived else guarding(project):
+    with audit.acting(member.user.username) as actor, nullcontext() if while_archived else guarding(project):
         response = answer()
         # No file leaves without an entry, even if what made it wrote none.
         if "Content-Disposition" in response and not actor.has_exported:

@@ -51,6 +51,13 @@ class Step(models.Model):
     failed = models.BooleanField(default=False)
 
 
+class Output(models.Model):
+    """What a job worked out for a page. Safe to throw away with the job."""
+
+    job = models.OneToOneField(Job, models.CASCADE, related_name="+")
+    value = models.TextField()  # JSON.
+
+
 class Upload(models.Model):
     """A file on its way in. It is kept in the database so that a worker on any machine can read it."""
 

@@ -41,8 +41,19 @@ Work = Callable[..., Callable[[], Result]]
 def start(
     project: Project, work: Work, arguments: dict[str, Any], *, title: str, by: str = "", onward: str = ""
 ) -> Job:
-    name = f"{work.__module__}.{work.__name__}"
-    return project.jobs.create(work=name, arguments=arguments, title=title, by=by, onward=onward)
+    return project.jobs.create(work=name_of(work), arguments=arguments, title=title, by=by, onward=onward)
+
+
+def start_once(project: Project, work: Work, arguments: dict[str, Any], **about: str) -> Job:
+    """`start`, unless the newest job is the same one and under way, as after a second click."""
+    newest = project.jobs.order_by("id").last()
+    if newest and newest.is_unfinished and (newest.work, newest.arguments) == (name_of(work), arguments):
+        return newest
+    return start(project, work, arguments, **about)
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    return f"{function.__module__}.{function.__name__}"
 
 
 def run_now(project: Project, work: Work, arguments: dict[str, Any], *, title: str) -> Job:
