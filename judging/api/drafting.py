@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
 
 from judging.api.imports import DRY_RUN_HELP, Done
-from judging.domain import holdouts, sampling
+from judging.domain import drafting, holdouts, sampling
 from judging.domain.logged_queries import owners, search_logged
 from judging.formats.limits import CHARACTERS
 from workbench.accounts.models import Member, Role
@@ -20,7 +20,7 @@ QueryText = Annotated[str, Field(min_length=1, max_length=CHARACTERS["query"])]
 
 
 def _size(description: str) -> Any:
-    return Field(0, ge=0, le=sampling.LARGEST_GROUP, description=description)
+    return Field(0, ge=0, le=drafting.LARGEST_GROUP, description=description)
 
 
 class DraftOrder(Body):
@@ -96,7 +96,7 @@ def sample_log(member: Member, order: DraftOrder) -> Any:
 
     This makes one new pack. The same order again adds nothing.
     """
-    wanted = sampling.Order(**order.model_dump(exclude={"dry_run"}))
+    wanted = drafting.Order(**order.model_dump(exclude={"dry_run"}))
     sampled = sampling.sample_log(member.project, wanted, by=member.user.username, dry=order.dry_run)
     draft = sampled.draft
     proposals = sampled.drafter.proposals(draft) if order.dry_run else [[] for _ in draft.tasks]

@@ -1,4 +1,4 @@
-"""Saving the settings of a ranker or a source, and opening it."""
+"""Saving the settings of a ranker, a source or an endpoint, and opening it."""
 
 import os
 from collections.abc import Collection, Iterator, Mapping
@@ -56,8 +56,19 @@ def revise(saved: Connection, kind: type[Connector], settings: dict[str, Any], s
     saved.kind, saved.settings = kind.kind, settings
 
 
+@transaction.atomic
 def save(
     saved: Connection, kind: type[Connector], settings: dict[str, Any], secret: str | None, *, by_operator: bool = False
+) -> list[str]:
+    """`store`, with an entry in the audit log."""
+    notes = store(saved, kind, settings, secret, by_operator=by_operator)
+    noun = saved._meta.verbose_name
+    audit.note(saved.project, None, "settings", f"Saved the {noun} '{saved.name}', for {kind.label}.")
+    return notes
+
+
+def store(
+    saved: Connection, kind: type[Connector], settings: dict[str, Any], secret: str | None, *, by_operator: bool
 ) -> list[str]:
     """Store checked settings, and return notes."""
     if kind.operator_only and not by_operator:
@@ -70,8 +81,6 @@ def save(
     try:
         with transaction.atomic():
             saved.save()
-            if (noun := saved._meta.verbose_name) != "endpoint":  # `endpoints` says more of that one.
-                audit.note(saved.project, None, "settings", f"Saved the {noun} '{saved.name}', for {kind.label}.")
     except IntegrityError:
         raise Refused(f"The name '{saved.name}' is taken.") from None
     return [FORGOTTEN] if had_secret and secret is None and not saved.secret else []

@@ -6,13 +6,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django.db import transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from judging.chat import Chat, Said, most_tokens
 from judging.domain import connections
 from judging.domain.prompts import AT_ONCE, Question, questions
 from judging.domain.queue import expose
-from judging.models import CachedAnswer, Endpoint, Item, Reviewer, Spending, State
+from judging.models import CachedAnswer, Endpoint, Item, Reviewer, Spending, State, Suggestion
 from workbench.accounts import audit
 from workbench.accounts.archiving import check_not_archived
 from workbench.accounts.models import Project
@@ -45,7 +45,7 @@ def configure(project: Project, changes: dict[str, Any], secret: str | None, *, 
     by_operator = by_command and ("url" in changes or endpoint.by_operator)
     before, key, settings = endpoint.settings, endpoint.secret, Chat.checked(endpoint.settings | changes)
     with transaction.atomic():
-        notes = connections.save(endpoint, Chat, settings, secret, by_operator=by_operator)
+        notes = connections.store(endpoint, Chat, settings, secret, by_operator=by_operator)
         if (before, key) != (settings, endpoint.secret):
             keyed = "" if key == endpoint.secret else " Saved a new key." if endpoint.secret else " Forgot the key."
             audit.note(project, None, "model", _told(before, settings) + keyed)
@@ -109,6 +109,12 @@ def settle(project: Project, question: Question, said: Said) -> None:
 def askable(project: Project) -> QuerySet[Item]:
     """Pooled or judged items, whether or not they have frozen text."""
     return project.items.filter(Q(current=True) | Q(queued=True), task__retired=False)
+
+
+def lacking(endpoint: Endpoint) -> QuerySet[Item]:
+    """The items with no suggestion from the endpoint's model."""
+    suggested = Suggestion.objects.filter(item=OuterRef("pk"), model=endpoint.settings["model"])
+    return askable(endpoint.project).filter(~Exists(suggested))
 
 
 def example(endpoint: Endpoint) -> Question | None:

@@ -42,6 +42,11 @@ def ask_for_tasks(asker: Member, task: Task, writer: Member, note: str = "") -> 
     return Outcome(f"Asked {writer.user.username}. The request is on their home page.")
 
 
+def take_back(task: Task, request_id: int) -> bool:
+    """False if it has been answered or taken back already."""
+    return bool(task.requests.filter(pk=request_id, written_at=None).delete()[0])
+
+
 def requests_for(writer: Member) -> QuerySet[TaskRequest]:
     return writer.task_requests.filter(written_at=None, task__retired=False).select_related("task")
 

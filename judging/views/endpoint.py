@@ -76,7 +76,7 @@ def _in_use(saved: Endpoint) -> dict[str, Any]:
     return {
         "endpoint": endpoints.described(saved),
         "by_operator": saved.by_operator,
-        "lacking": suggesting.lacking(saved).filter(document__isnull=False).count(),
+        "lacking": endpoints.lacking(saved).filter(document__isnull=False).count(),
         "example": example and [each["content"] for each in example.body["messages"]],
         "job": suggesting.unfinished(saved.project).first(),
     }

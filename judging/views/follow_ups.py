@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from judging.domain.cards import brief_of
-from judging.domain.follow_ups import ask_for_tasks, requests_for, write_tasks, writers_for
+from judging.domain.follow_ups import ask_for_tasks, requests_for, take_back, write_tasks, writers_for
 from judging.views.disputes import edits
 from judging.views.draft_forms import AskForm, WriteForm
 from judging.views.drafting import posted_id
@@ -19,7 +19,7 @@ from workbench.forms import refusals_on
 def ask(request: HttpRequest, member: Member, task_id: int) -> HttpResponse:
     task = get_object_or_404(member.project.tasks, pk=task_id, retired=False)
     if taken_back := request.POST.get("take_back"):
-        if task.requests.filter(pk=posted_id(taken_back), written_at=None).delete()[0]:
+        if take_back(task, posted_id(taken_back)):
             messages.success(request, "The request is taken back.")
         return redirect(request.path)
     form = AskForm(writers := writers_for(member), request.POST or None)

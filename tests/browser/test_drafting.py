@@ -5,8 +5,9 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from judging.domain.logs import import_log
-from judging.domain.sampling import Order, sample_log
+from judging.domain.drafting import Order
+from judging.domain.importing import import_file
+from judging.domain.sampling import sample_log
 from tests.browser.test_accessibility import findings
 from tests.browser.test_journeys import commit, upload
 from tests.data import public_data
@@ -47,7 +48,7 @@ def test_the_bing_log_becomes_a_pack_of_fifty_and_the_same_seed_gives_the_same_p
     assert Counter(task.groups[0] for task in tasks if task.holdout) == {"head": 4, "tail": 6}
 
     with log.open("rb") as stream:
-        import_log(twin, log.name, stream)
+        import_file(twin, "log", log.name, stream, options={})
     variants = {task.queries[0]: task.queries[1:] for task in tasks}
     sample_log(twin, Order(20, 29, holdout=10, seed=7, high_stakes={"emergency number": ""}, variants=variants))
     assert pack_of(twin) == pack_of(project)

@@ -3,8 +3,9 @@
 import csv
 import io
 
-from judging.domain.logs import import_log
-from judging.domain.sampling import Order, sample_log
+from judging.domain.drafting import Order
+from judging.domain.importing import import_file
+from judging.domain.sampling import sample_log
 from workbench.accounts.projects import create_project
 
 # Query n of 200 is searched 1000 // n times. Their numbers differ, so none is a spelling of another.
@@ -16,7 +17,7 @@ def add_log(project, counts, name="log.csv", **empty):
     text = io.StringIO()
     rows = [(query, searches, 0 if query in empty else 5) for query, searches in counts.items()]
     csv.writer(text).writerows([("query", "searches", "results"), *rows])
-    import_log(project, name, io.BytesIO(text.getvalue().encode()))
+    import_file(project, "log", name, io.BytesIO(text.getvalue().encode()), options={})
 
 
 def logged(counts=ZIPF, slug="logged", **empty):
