@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any, BinaryIO, ClassVar, TypeVar
 
 from judging.formats import limits
-from workbench.errors import BadFile
+from workbench.errors import BadFile, naming
 
 T = TypeVar("T")
 DAMAGED_GZIP = "the gzip archive is damaged or cut short. Copy or pack it again."
@@ -36,21 +36,17 @@ class Source:
     @classmethod
     def read(cls, name: str, stream: BinaryIO) -> "Source":
         """Take in the rest of a stream, gzipped or not."""
-        try:
+        with naming(name):
             data = _read_all(stream)
             return cls(name, _unpack(data) if data.startswith(b"\x1f\x8b") else data)
-        except BadFile as error:
-            error.name = name
-            raise
 
     @cached_property
     def text(self) -> str:
         """The decoded text, with line feeds for line ends and no byte-order mark. It is not blank and has no NUL."""
         if len(self.data) > limits.LINES and max(map(self.data.count, (b"\n", b"\r"))) > limits.LINES:
             raise BadFile(f"the file has more than {limits.LINES:,} lines. Split it.")
-        encoding = self.encoding_of(self.data)
         try:
-            text = io.TextIOWrapper(io.BytesIO(self.data), encoding).read()
+            text = io.TextIOWrapper(io.BytesIO(self.data), self.encoding).read()
         except UnicodeError:
             raise BadFile("the text is damaged or cut short. Save it again as UTF-8.") from None
         if not text or text.isspace():
@@ -60,13 +56,14 @@ class Source:
         # Joining files leaves each one's byte-order mark at the start of a line.
         return text.replace("\n\ufeff", "\n").lstrip("\ufeff")
 
-    def encoding_of(self, data: bytes) -> str:
+    @cached_property
+    def encoding(self) -> str:
         import chardet
 
         # Left to itself chardet reads only the start, and takes some plain ASCII for HZ, UTF-7 or ISO-2022.
         found = chardet.detect(
-            data,
-            max_bytes=len(data) + 1,
+            self.data,
+            max_bytes=len(self.data) + 1,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
             exclude_encodings=["iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext"],
             prefer_superset=False,
@@ -74,16 +71,16 @@ class Source:
             no_match_encoding=None,
         )
         if (encoding := found["encoding"]) is None:
-            nul = data.find(b"\0") if found["mime_type"] == "application/octet-stream" else -1
+            nul = self.data.find(b"\0") if found["mime_type"] == "application/octet-stream" else -1
             raise BadFile(
                 "this is not a text file: it holds NUL or other control bytes. Save it as plain UTF-8 text.",
-                data.count(b"\n", 0, nul) + 1 if nul >= 0 else None,
+                self.data.count(b"\n", 0, nul) + 1 if nul >= 0 else None,
             )
         if not encoding.startswith(("ascii", "utf")):
             self.notes.append(
                 f"The file is not UTF-8 and was read as {encoding}. If letters look wrong, save as UTF-8."
             )
-        return encoding
+        return encoding.replace("ascii", "utf-8")  # A log may go on with more than ASCII.
 
     @cached_property
     def utf8(self) -> bytes:

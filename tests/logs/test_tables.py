@@ -163,11 +163,19 @@ def test_streaming_and_spilling_change_no_count(rows, encoding, as_json):
     assert log.tally.totals["positions"] == sum(position for *_, position in rows)
 
 
-def test_a_streamed_file_names_the_line_of_a_late_fault_and_finds_a_late_encoding(monkeypatch):
+def test_a_streamed_file_names_the_line_of_a_late_fault(monkeypatch):
     monkeypatch.setattr(streaming, "BLOCK", 256)
     assert "line 61: the JSON is not valid" in refusal(json_lines(*[{"query": "keys"}] * 60) + '{"query": oops}\n')
-    late = "keys\n" * 200 + "größe der schlüssel ändern\n" * 40
-    assert Counted(late.encode("cp1252")).searches == {"keys": 200, "größe der schlüssel ändern": 40}
+
+
+def test_a_streamed_file_is_read_as_its_start_says_and_counts_what_does_not_fit(monkeypatch):
+    monkeypatch.setattr(streaming, "BLOCK", 256)
+    plain, accented = "keys\n" * 200, "größe der schlüssel ändern\n" * 40
+    for text, encoding in ((accented + plain, "cp1252"), (plain + accented, "utf-8")):
+        assert Counted(text.encode(encoding)).searches == {"keys": 200, "größe der schlüssel ändern": 40}
+    stray = Counted(accented.encode() + b"caf\xe9\n")
+    assert stray.searches == {"größe der schlüssel ändern": 40}
+    assert "1 with a garbled query" in stray.notes
 
 
 def test_the_output_of_uniq_is_counted_but_a_number_in_a_query_is_not():

@@ -23,16 +23,14 @@ from workbench.bar import Report, silent
 from workbench.errors import BadFile
 
 BLOCK = 1 << 20  # A file of this size is read as any other, and a larger one is known by this much of its start.
-ENCODING_SAMPLE = 100_000
 _DAMAGED = "the archive is damaged, cut short or locked. Copy or pack it again."
 
 
 @dataclass
 class Streamed(Source):
-    """`data` and `text` are only the start, which is enough to tell the format."""
+    """`data` and `text` are only the start, which tells the format and the encoding."""
 
     file: Any = None
-    encoding: str = "utf-8"
     size: int = 0
     report: Report = silent
     is_whole = False
@@ -43,7 +41,7 @@ class Streamed(Source):
         return start[: start.rfind("\n") + 1] or start
 
     def blocks(self) -> Iterator[str]:
-        # One stray byte among millions of lines spoils only its own query.
+        # A stray byte further on spoils only its own query.
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(self.encoding)("replace"), translate=True)
         done = 0
         for data in _unpacked(self.file):
@@ -74,7 +72,7 @@ def opened(name: str, stream: IO[bytes], report: Report = silent) -> Iterator[tu
         if not stream.seekable() or stream.tell():
             shutil.copyfileobj(stream, copy)
             stream = copy
-        digest, size, start, unusual = hashlib.sha256(), 0, bytearray(), b""
+        digest, size, start = hashlib.sha256(), 0, bytearray()
         for data in _unpacked(stream):
             report("Checking megabytes", size >> 20, 0)
             digest.update(data)
@@ -82,13 +80,9 @@ def opened(name: str, stream: IO[bytes], report: Report = silent) -> Iterator[tu
                 raise BadFile(f"the log unpacks to over {limits.LOG_BYTES / 1e9:g} GB, which is the limit. Split it.")
             if len(start) < BLOCK or (start.startswith(b"PK\x03\x04") and size <= limits.WORKBOOK_BYTES):
                 start += data
-            if len(unusual) < ENCODING_SAMPLE and not data.isascii():
-                # The first and last lines may be cut within a character.
-                unusual += b"".join(line for line in data.splitlines(keepends=True)[1:-1] if not line.isascii())
         source = Source(name, bytes(start), private=True)
         if size > len(start):
             source = Streamed(name, source.data, private=True, file=stream, size=size, report=report)
-            source.encoding = _encoding(source, unusual)
         yield source, digest.hexdigest()
 
 
@@ -100,18 +94,7 @@ def start_of(name: str, stream: IO[bytes]) -> Source:
         return Source(name, start + b"".join(islice(blocks, limits.WORKBOOK_BYTES // BLOCK)), private=True)
     if len(start) < BLOCK:
         return Source(name, start, private=True)
-    source = Streamed(name, start, private=True, file=stream)
-    source.encoding = _encoding(source, start[: start.rfind(b"\n") + 1])
-    return source
-
-
-def _encoding(source: Source, unusual: bytes) -> str:
-    """`unusual` has lines that are not plain ASCII, from anywhere in the file."""
-    if b"\0" in source.data[:1000]:
-        return source.encoding_of(source.data[:ENCODING_SAMPLE])
-    text = unusual.decode(errors="replace")
-    beyond_ascii = len(text) - len(text.encode("ascii", "ignore"))
-    return "utf-8" if text.count("\ufffd") * 2 <= beyond_ascii else source.encoding_of(unusual)
+    return Streamed(name, start, private=True, file=stream)
 
 
 def _unpacked(file: IO[bytes]) -> Iterator[bytes]:
