@@ -4,11 +4,12 @@ An upload's `details` hold the `choices` made for it, and what the last preview 
 """
 
 from collections.abc import Callable
+from os import SEEK_END
 from pathlib import PurePath
 from typing import Any, BinaryIO
 
 from judging.domain.grade_values import OffScale
-from judging.domain.importing import naming, opened, read_file
+from judging.domain.importing import opened, read_file
 from judging.domain.outcome import Outcome
 from judging.domain.packs import GradesAtStake
 from judging.domain.previewing import dry_run
@@ -17,7 +18,7 @@ from judging.formats.logs import reading, streaming
 from judging.formats.parts import SeveralRuns
 from workbench.accounts.models import Project
 from workbench.bar import Report, silent
-from workbench.errors import BadFile, Refused
+from workbench.errors import BadFile, Refused, naming
 from workbench.jobs import uploads
 from workbench.jobs.models import Upload
 from workbench.jobs.progress import Progress
@@ -28,15 +29,17 @@ MOST_COLUMNS, MOST_VALUES, LONGEST_CELL = 60, 30, 120
 NEED_NO_PREVIEW = ("name", "grades")  # A label, and the answer to a question that the preview asked.
 
 
+def is_large(stream: BinaryIO) -> bool:
+    """Whether reading the file takes a job. It is left at its start."""
+    is_packed, size = stream.read(2) in (b"PK", b"\x1f\x8b"), stream.seek(0, SEEK_END)
+    stream.seek(0)
+    return size > (LARGE_IF_PACKED if is_packed else LARGE)
+
+
 def begin(project: Project, name: str, stream: BinaryIO, kind: str = "") -> Upload:
     """Keep a file. With no kind, its content decides."""
-    is_packed = stream.read(2) in (b"PK", b"\x1f\x8b")
-    stream.seek(0)
-    upload = uploads.keep(project, name, stream, limits.FILE_BYTES)
-    is_large = upload.size > (LARGE_IF_PACKED if is_packed else LARGE)
-    upload.details = {"choices": {"kind": kind, "format": "", "columns": {}, "options": {}}, "is_large": is_large}
-    upload.save()
-    return upload
+    choices = {"kind": kind, "format": "", "columns": {}, "options": {}}
+    return uploads.keep(project, name, stream, limits.FILE_BYTES, choices=choices, is_large=is_large(stream))
 
 
 def choose(upload: Upload, *, kind: str, format: str, columns: dict[str, str], options: dict[str, Any]) -> bool:

@@ -20,15 +20,13 @@ def take_in(
     project: Project, kind: str, name: str, stream: BinaryIO, *, by: str, dry: bool, **choices: Any
 ) -> Outcome | Job:
     """Import a small file now, or start a job for a large one. `choices` are `format`, `columns` and `options`."""
+    if not drafts.is_large(stream):  # It never reaches the database, where a log would be unmasked.
+        return perform(lambda: import_file(project, kind, name, stream, by=by, **choices), dry=dry)
     with transaction.atomic():
         upload = drafts.begin(project, name, stream, kind)
-        if upload.details["is_large"]:
-            arguments = {"upload_id": upload.pk, "kind": kind, "dry": dry, "choices": choices}
-            title = f"{'Try importing' if dry else 'Import'} {upload.name}"
-            return running.start(project, import_as_job, arguments, title=title, by=by)
-        transaction.set_rollback(True)
-    stream.seek(0)
-    return perform(lambda: import_file(project, kind, name, stream, by=by, **choices), dry=dry)
+        arguments = {"upload_id": upload.pk, "kind": kind, "dry": dry, "choices": choices}
+        title = f"{'Try importing' if dry else 'Import'} {upload.name}"
+        return running.start(project, import_as_job, arguments, title=title, by=by)
 
 
 def import_as_job(

@@ -8,6 +8,8 @@ import pytest
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -123,6 +125,22 @@ def test_an_upload_is_known_as_a_log_and_is_soon_forgotten(project):
     project.uploads.update(created_at=timezone.now() - timedelta(hours=2))
     uploads.tidy()
     assert {each.details["choices"]["kind"] for each in project.uploads.all()} == {"pack", "corpus"}
+
+
+def test_only_its_own_job_keeps_a_log_past_its_hour_even_if_nobody_has_seen_that_it_is_one(project):
+    _, _, read = (drafts.begin(project, "a.csv", io.BytesIO(PEOPLE.encode()), kind) for kind in ("", "log", "log"))
+    running.start(project, drafts.attempt_as_job, {"upload_id": read.pk, "commit": True}, title="Import")
+    project.uploads.update(created_at=timezone.now() - timedelta(hours=2))
+    uploads.tidy()
+    assert list(project.uploads.all()) == [read]
+
+
+def test_a_small_log_from_a_script_is_never_written_to_the_database_unmasked(project):
+    lead = Script(project, "lena", Role.LEAD)
+    with CaptureQueriesContext(connection) as statements:
+        lead.upload("log", "query\nzed@example.org login\n")
+    assert totals(project) == {"[email] login": (1, 0)}
+    assert not [each for each in statements if "jobs_chunk" in each["sql"]]
 
 
 def test_a_script_imports_and_lists_logs(project):

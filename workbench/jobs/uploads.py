@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from django.db import transaction
 from django.utils import timezone
@@ -10,15 +10,16 @@ from django.utils import timezone
 from workbench.accounts.models import Project
 from workbench.errors import Refused
 from workbench.jobs.models import Job, Step, Upload
+from workbench.text import storable
 
 CHUNK = 4_000_000
 KEPT_FOR = timedelta(days=7)
-LOGS_KEPT_FOR = timedelta(hours=1)  # Until it is counted, a log may name people.
+LOGS_KEPT_FOR = timedelta(hours=1)  # A log may name people, and a file of unknown kind may be a log.
 
 
 @transaction.atomic
-def keep(project: Project, name: str, stream: BinaryIO, most_bytes: int) -> Upload:
-    upload = project.uploads.create(name=name.encode(errors="replace").decode(), size=0)
+def keep(project: Project, name: str, stream: BinaryIO, most_bytes: int, **details: Any) -> Upload:
+    upload = project.uploads.create(name=storable(name), size=0, details=details)
     while data := stream.read(CHUNK):
         upload.chunks.create(data=data)
         upload.size += len(data)
@@ -39,8 +40,9 @@ def tidy() -> None:
     """Forget files that nobody imported, and the steps of jobs that nobody retried."""
     before = timezone.now() - KEPT_FOR
     old_steps = Step.objects.filter(job__in=Job.objects.filter(created_at__lt=before).exclude(state__in=Job.UNFINISHED))
-    logs = Upload.objects.filter(details__choices__kind="log", created_at__lt=timezone.now() - LOGS_KEPT_FOR)
-    idle_logs = logs.exclude(project__in=Job.objects.filter(state__in=Job.UNFINISHED).values("project"))
+    logs = Upload.objects.filter(details__choices__kind__in=["log", ""], created_at__lt=timezone.now() - LOGS_KEPT_FOR)
+    reading = Job.objects.filter(state__in=Job.UNFINISHED, arguments__has_key="upload_id")
+    idle_logs = logs.exclude(pk__in=[each["upload_id"] for each in reading.values_list("arguments", flat=True)])
     for rows in (Upload.objects.filter(created_at__lt=before), idle_logs, old_steps):
         if rows.exists():  # Even deleting nothing would wait for SQLite's write lock.
             rows.delete()
