@@ -11,6 +11,7 @@ from django import forms
 from judging.connecting import Connector
 from judging.rankers.fields import AddressField
 from workbench.reach import CallFailed, OutOfReach
+from workbench.text import storable
 
 if TYPE_CHECKING:
     from workbench.outbound import Reply
@@ -139,27 +140,28 @@ class Chat(Connector):
             fatal = isinstance(error, OutOfReach) or (is_free and not error.passing)
             said = Said(problem=str(error), tokens=0 if is_free else None, passing=error.passing, fatal=fatal)
         else:
-            said = _completion(reply.body, top) if 200 <= reply.status < 300 else self._rejection(reply)
+            said = _completion(reply.body, top) if 200 <= reply.status < 300 else _rejection(self.quotable(reply))
         return replace(said, reason=self._clean(said.reason)[:LONGEST_REASON], problem=self._clean(said.problem))
 
     def _clean(self, text: str) -> str:
-        return self.without_secret(text.replace("\0", "").encode(errors="replace").decode())
+        return self.without_secret(storable(text))
 
-    def _rejection(self, reply: "Reply") -> Said:
-        status, text = reply.status, self.without_secret(reply.body.decode(errors="replace"))
-        if status in (401, 403):  # The reply may quote a part of the key.
-            return Said(problem=f"The endpoint refused the key or its rights ({status}).", tokens=0, fatal=True)
-        if status == 402 or (status == 429 and "insufficient_quota" in text):
-            return Said(problem=f"The account at the endpoint has no credit left ({status}).", tokens=0, fatal=True)
-        failure = replace(reply, body=text.encode()).failure()
-        if status in (400, 413, 422):
-            hint = next((f" {hint}" for word, hint in _HINTS.items() if word in text), "")
-            return Said(problem=f"{failure}{hint}", tokens=0, answered=True)
-        if not failure.passing and status < 500:
-            return Said(problem=f"{failure} Check the base URL and the model's name.", tokens=0, fatal=True)
-        # After a server's error or a gateway's time-out, the model may have done the work and charged for it.
-        tokens = 0 if status in (429, 503) else None
-        return Said(problem=str(failure), tokens=tokens, passing=True, wait=failure.wait)
+
+def _rejection(reply: "Reply") -> Said:
+    status, text = reply.status, reply.body.decode(errors="replace")
+    if status in (401, 403):  # The reply may quote a part of the key.
+        return Said(problem=f"The endpoint refused the key or its rights ({status}).", tokens=0, fatal=True)
+    if status == 402 or (status == 429 and "insufficient_quota" in text):
+        return Said(problem=f"The account at the endpoint has no credit left ({status}).", tokens=0, fatal=True)
+    failure = reply.failure()
+    if status in (400, 413, 422):
+        hint = next((f" {hint}" for word, hint in _HINTS.items() if word in text), "")
+        return Said(problem=f"{failure}{hint}", tokens=0, answered=True)
+    if not failure.passing and status < 500:
+        return Said(problem=f"{failure} Check the base URL and the model's name.", tokens=0, fatal=True)
+    # After a server's error or a gateway's time-out, the model may have done the work and charged for it.
+    tokens = 0 if status in (429, 503) else None
+    return Said(problem=str(failure), tokens=tokens, passing=True, wait=failure.wait)
 
 
 def _completion(body: bytes, top: int) -> Said:

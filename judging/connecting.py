@@ -1,17 +1,21 @@
-"""What rankers and sources share: settings that a form or a file gives, and a credential that is kept apart."""
+"""What rankers, sources and the model endpoint share: checked settings, and a credential that is kept apart."""
 
 import json
 from base64 import b64encode
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 from urllib.parse import quote, urlsplit
 
 from django import forms
 
 from workbench.errors import Refused
 from workbench.reach import Reach
+
+if TYPE_CHECKING:
+    from workbench.outbound import Reply
 
 
 class Connector:
@@ -53,6 +57,17 @@ class Connector:
             raise Refused(f"{name}: {problems[0]}" if name in fields else str(problems[0]))
         return form.cleaned_data
 
+    def authorization(self, scheme: str) -> dict[str, str]:
+        """The header for the credential, if there is one. `scheme` is for one that is not a user name and password."""
+        basic = f"Basic {b64encode(self.secret.encode()).decode()}"
+        return {"Authorization": basic if ":" in self.secret else f"{scheme} {self.secret}"} if self.secret else {}
+
+    def quotable(self, reply: "Reply") -> "Reply":
+        """An error quotes the start of a failed reply, and could end halfway through the credential."""
+        if reply.status < 300:
+            return reply
+        return replace(reply, body=self.without_secret(reply.body.decode(errors="replace")).encode())
+
     def without_secret(self, text: str) -> str:
         """A reply or an error may quote the credential that it was sent."""
         spellings = {
@@ -64,3 +79,13 @@ class Connector:
         for spelling in sorted(spellings, key=len, reverse=True):
             text = text.replace(spelling, "[hidden]")
         return text
+
+
+class DatabaseConnector(Connector):
+    """Its `url` is a PostgreSQL server's."""
+
+    @classmethod
+    def recipient(cls, settings: Mapping[str, Any]) -> str:
+        from workbench.foreign_database import recipient
+
+        return recipient(settings.get("url", ""))

@@ -6,7 +6,6 @@ from evaluation.domain import comparing
 from evaluation.domain.policies import import_policy
 from judging.domain.grading import Answer, record
 from judging.domain.importing import import_file
-from judging.domain.logs import import_log
 from judging.domain.pooling import open_pool
 from judging.domain.rankers import import_ranker
 from judging.domain.reviewers import reviewer_of
@@ -25,8 +24,6 @@ def put(project, kind, content, **options):
         return import_policy(project, name, io.BytesIO(data))
     if kind == "ranker":
         return import_ranker(project, name, io.BytesIO(data))
-    if kind == "log":
-        return import_log(project, name, io.BytesIO(data), **options)
     return import_file(project, kind, name, io.BytesIO(data), options=options)
 
 

@@ -12,6 +12,7 @@ from judging.formats.records import Hit
 from judging.rankers.base import Answer, Engine, Request
 from workbench.errors import BadFile, Refused
 from workbench.reach import CallFailed, OutOfReach
+from workbench.text import storable
 
 K = TypeVar("K", bound=Hashable)
 PAUSES = (0.5, 2.0, 5.0)  # Before each further attempt, unless the engine says how long to wait.
@@ -23,10 +24,6 @@ class Asked(NamedTuple):
     answer: Answer | None
     milliseconds: float = 0.0
     failure: str = ""
-
-
-def storable(text: str) -> str:
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def ask(engine: Engine, request: Request) -> Answer:

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from judging.domain import freezing, rankers
-from judging.domain.asking import ask_all, storable
+from judging.domain.asking import ask_all
 from judging.domain.contents import newest_snapshot
 from judging.domain.destinations import Resolver
 from judging.domain.drift import drift_of, notes_on
@@ -34,6 +34,7 @@ from workbench.jobs import running
 from workbench.jobs.models import Job
 from workbench.jobs.progress import Progress
 from workbench.reach import OutOfReach
+from workbench.text import storable
 
 NO_TASKS = "There are no tasks to ask the ranker. Import or write some first."
 GIVE_UP_AFTER = 8  # Failures in a row, with no success at all.

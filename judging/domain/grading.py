@@ -15,6 +15,7 @@ from judging.models.judgment import CODES
 from workbench.accounts.models import Project
 from workbench.bulk import prepared
 from workbench.errors import Refused
+from workbench.text import storable
 
 LONGEST_REASON = 5000
 LONGEST_LOOK = 600.0  # Seconds. Anything longer was a break, and says nothing of pace.
@@ -50,7 +51,7 @@ def check_grade(project: Project, grade: int | None) -> None:
 def check_reason(reason: str) -> str:
     if len(reason) > LONGEST_REASON:
         raise Refused(f"A reason has at most {LONGEST_REASON:,} characters.")
-    return reason.replace("\r\n", "\n").replace("\0", "").encode(errors="replace").decode().strip()
+    return storable(reason.replace("\r\n", "\n")).strip()
 
 
 def record(reviewer: Reviewer, answer: Answer) -> None:

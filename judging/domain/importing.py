@@ -22,20 +22,11 @@ from judging.formats.source import Source
 from judging.models import Import
 from workbench.accounts.models import Project
 from workbench.bar import Report, reported, silent
-from workbench.errors import BadFile
+from workbench.errors import naming
+from workbench.text import storable
 
 Store = Callable[[Import], Outcome]
 FORMATS = readers.FORMATS | {"log": reading.FORMATS}
-
-
-@contextmanager
-def naming(name: str) -> Iterator[None]:
-    """Put a file's name on any fault that is found in it."""
-    try:
-        yield
-    except BadFile as error:
-        error.name = name
-        raise
 
 
 @contextmanager
@@ -102,8 +93,7 @@ def import_folder(project: Project, folder: Path, *, options: dict[str, Any], re
 def _record(project: Project, kind: str, name: str, digest: str, notes: list[str], by: str, store: Store) -> Outcome:
     with naming(name), locked(project):
         revision = project.revision
-        file_name = name.encode(errors="replace").decode()
-        imported = project.imports.create(kind=kind, file_name=file_name, digest=digest, by=by)
+        imported = project.imports.create(kind=kind, file_name=storable(name), digest=digest, by=by)
         outcome = store(imported)
         note_made(imported, outcome.summary)
         note_import(imported, outcome.summary)

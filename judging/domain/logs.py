@@ -22,16 +22,12 @@ from judging.models.log import Log, LoggedQuery, Preference, ShownList, Traffic
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.bar import Report, silent
-from workbench.errors import BadFile
+from workbench.errors import naming
 from workbench.rows import Among, plain
+from workbench.text import storable
 from workbench.wording import count, some
 
 LOGS_LOCK = 0x4C4F47
-
-
-def import_log(project: Project, name: str, stream: BinaryIO, *, by: str = "", **choices: Any) -> Outcome:
-    """`choices` are those of `count_log`."""
-    return count_log(project, name, stream, by=by, **choices)()
 
 
 def count_log(
@@ -52,15 +48,11 @@ def count_log(
     """
     if isinstance(first := choices.get("first_position"), str):
         choices["first_position"] = int(first) if first else None
-    try:
-        with streaming.opened(name, stream, report) as (source, digest):
-            if repeat := _repeat(project, digest):
-                return lambda: repeat
-            source.columns = dict(columns or {})
-            tally, notes = read_log(source, format, Choices(**choices), report), source.notes
-    except BadFile as error:
-        error.name = name
-        raise
+    with naming(name), streaming.opened(name, stream, report) as (source, digest):
+        if repeat := _repeat(project, digest):
+            return lambda: repeat
+        source.columns = dict(columns or {})
+        tally, notes = read_log(source, format, Choices(**choices), report), source.notes
     first_day, last_day = (None if day is None else day_of(day) for day in (tally.first_day, tally.last_day))
     about = {"format": tally.format, "searches": tally.totals["searches"], "queries": tally.distinct}
     about |= {"first_day": first_day, "last_day": last_day, "only_empty": tally.only_empty}
@@ -74,9 +66,9 @@ def count_log(
             if repeat := _repeat(project, digest):
                 return repeat
             log = Log(project=project, **about, **counts)
-            done, file_name = outcome(log), name.encode(errors="replace").decode()
+            done = outcome(log)
             log.source = project.imports.create(
-                kind="log", file_name=file_name, digest=digest, by=by, summary=done.summary
+                kind="log", file_name=storable(name), digest=digest, by=by, summary=done.summary
             )
             log.save()
             note_import(log.source, done.summary)

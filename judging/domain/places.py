@@ -7,11 +7,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from judging.domain.addresses import Equivalents, split_url
+from judging.formats.limits import BYTES
 from judging.formats.records import Hit, ListRecord
 from workbench.errors import BadFile
 from workbench.wording import count, some
 
-LONGEST_ID, LONGEST_ANCHOR = 2000, 500  # Bytes. Together they must fit an entry of a PostgreSQL index.
+LONGEST_ID, LONGEST_ANCHOR = BYTES["doc"], BYTES["anchor"]
 Addresses = Callable[[], Iterable[tuple[str, str]]]  # Each document's address and ID, fetched only if a URL needs them.
 
 

@@ -4,13 +4,12 @@ import random
 from collections.abc import Iterator
 from dataclasses import replace
 
-from django.db.models import Q
-
 from judging.domain.cards import live_url, title_of
+from judging.domain.queue import WANTED, open_to
 from judging.domain.texts import section_texts, shown_fields
 from judging.formats.records import JudgmentRecord
 from judging.formats.sheets import KEY_PREFIX, TO_FILL
-from judging.models import Content, Item, Judgment
+from judging.models import Content, Item
 from workbench import bulk
 from workbench.accounts.models import Project
 from workbench.errors import BadFile
@@ -23,10 +22,8 @@ CUT = " […] The rest is left out: follow the link."
 
 def sheet_rows(project: Project, reviewer: str = "", limit: int | None = None) -> Iterator[tuple]:
     """The items that want a review, a task at a time in random order. A named `reviewer` gets none that they know."""
-    items = project.items.filter(queued=True, wanted__gt=0)
-    if known := project.reviewers.filter(folded_name=reviewer.casefold()).first():
-        answered = Judgment.objects.filter(Q(grade__isnull=False) | Q(unsure=True), reviewer=known, current=True)
-        items = items.exclude(pk__in=answered.values("item")).exclude(exposures__reviewer=known)
+    known = project.reviewers.filter(folded_name=reviewer.casefold()).first()
+    items = open_to(known) if known else project.items.filter(WANTED)
     keys: dict[int, list[str]] = {}
     for task_id, key in items.values_list("task", "key"):
         keys.setdefault(task_id, []).append(key)

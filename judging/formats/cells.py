@@ -45,6 +45,11 @@ def read_mark(column: str, cell: str, line: int) -> bool:
     raise BadFile(f"{column} is {quote(cell)}. Write yes or no, or leave it blank.", line)
 
 
+def is_total(cell: str) -> bool:
+    """Whether it may be the label of a spreadsheet's last row."""
+    return cell.casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+
+
 def read_volume(cell: str, line: int, *, decimal_comma: bool) -> float:
     """`decimal_comma` says that the file may come from a place where 1,234 is a little over one."""
     text = unicodedata.normalize("NFKC", cell)

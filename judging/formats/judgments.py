@@ -38,18 +38,7 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
             raise BadFile("the row has no sheet_key. Take it from the sheet as it was sent, or remove the row.", line)
         if not record.case_id and not record.query:
             raise BadFile("the row names no task or query. Repeat it on each of its rows.", line)
-        if (record.grade or by_rater or record.risk or record.to_judge or record.unsure) and not (
-            record.doc or record.url
-        ):
-            given = (
-                "a grade"
-                if record.grade or by_rater
-                else "a risk flag"
-                if record.risk
-                else "a to_judge mark"
-                if record.to_judge
-                else "a “can't tell” mark"
-            )
+        if not (record.doc or record.url) and (given := "a grade" if by_rater else _given(record)):
             raise BadFile(f"the row has {given} but no doc or url. Add it, or remove the row.", line)
         if record.grade or record.risk or record.unsure or not by_rater:
             records.append(record)
@@ -64,3 +53,13 @@ def read_grades(source: Source, table: Table) -> list[JudgmentRecord]:
         for record in records:
             setattr(record, column, None)
     return records
+
+
+def _given(record: JudgmentRecord) -> str:
+    said = {
+        "a grade": record.grade,
+        "a risk flag": record.risk,
+        "a to_judge mark": record.to_judge,
+        "a “can't tell” mark": record.unsure,
+    }
+    return next((name for name, value in said.items() if value), "")

@@ -4,16 +4,24 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from judging.formats.cells import json_in, plain_text, quote, read_filters, read_labels, read_mark, read_volume
-from judging.formats.records import TaskRecord, clean_query
+from judging.formats.cells import (
+    is_total,
+    json_in,
+    plain_text,
+    quote,
+    read_filters,
+    read_labels,
+    read_mark,
+    read_volume,
+)
+from judging.formats.records import READER_CONDITIONS, TaskRecord, clean_query
 from judging.formats.source import Source
 from judging.formats.tables import Table
 from workbench.errors import BadFile
 
-_CONDITIONS = ("version", "role", "locale", "filters")
 # Each detail's column, and what makes its value when the cell is blank.
 _BLANKS: dict[str, type] = {
-    **dict.fromkeys(("acceptance", *_CONDITIONS), str),
+    **dict.fromkeys(("acceptance", *READER_CONDITIONS), str),
     "group": list,
     "excluded_ids": list,
     "critical": bool,
@@ -47,7 +55,7 @@ def read_tasks(source: Source, table: Table) -> list[TaskRecord]:
             for column, cell in cells.items()
             if cell and column in _BLANKS and (value := _value(column, cell, line, table)) not in ("", [])
         }
-        key = case_id or (query, *(details[column].value if column in details else "" for column in _CONDITIONS))
+        key = case_id or (query, *(details[column].value if column in details else "" for column in READER_CONDITIONS))
         task = tasks.setdefault(key, _Task(line, case_id))
         if query:
             task.queries[query] = None
@@ -115,6 +123,6 @@ def _ends_in_total(tasks: list[TaskRecord]) -> bool:
     """A spreadsheet's total would otherwise become a task with half of all the traffic."""
     return (
         len(tasks) > 2
-        and tasks[-1].queries[0].casefold().rstrip(":") in ("total", "totals", "grand total", "sum")
+        and is_total(tasks[-1].queries[0])
         and 0 < (tasks[-1].volume or 0) >= round(sum(task.volume or 0 for task in tasks[:-1]), 6)
     )

@@ -34,7 +34,6 @@ from judging.formats.corpus import read_documents
 from judging.formats.judgments import read_grades
 from judging.formats.pack import read_tasks
 from judging.formats.parts import Parts
-from judging.formats.policy import read_policy
 from judging.formats.records import DocumentRecord, JudgmentRecord, ListRecord, TaskRecord
 from judging.formats.run import read_lists
 from judging.formats.sheets import check_sheet
@@ -42,20 +41,6 @@ from judging.formats.source import Source
 from judging.formats.tables import HEADER_WITHIN, Table
 from judging.formats.unzipping import beir_queries, in_beir, member, unzipped
 from workbench.errors import BadFile
-
-__all__ = [
-    "FORMATS",
-    "identify",
-    "peek",
-    "read_corpus",
-    "read_folder",
-    "read_graded",
-    "read_judgments",
-    "read_pack",
-    "read_policy",
-    "read_ranked",
-    "read_run",
-]
 
 NO_RECORDS = "the file has no records. Add rows under the header, or export it again."
 

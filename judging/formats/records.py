@@ -8,6 +8,8 @@ import unicodedata
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+READER_CONDITIONS = ("version", "role", "locale", "filters")  # What a ranker is told about the reader.
+
 
 def clean_query(text: str) -> str:
     """Give one spelling to queries that differ only in spacing or in how their accents are composed."""

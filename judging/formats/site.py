@@ -10,6 +10,7 @@ from judging.formats.archives import File, Listing
 from judging.formats.records import DocumentRecord
 from judging.formats.source import Source
 from workbench.errors import BadFile
+from workbench.text import storable
 from workbench.wording import some
 
 HTML, MARKDOWN = (".html", ".htm", ".xhtml"), (".md", ".markdown", ".mdx")
@@ -37,7 +38,7 @@ def read_site(source: Source, listing: Listing) -> Iterator[DocumentRecord]:
             page = Source(name, pages[name].read())
             record = _document(page, pages)
         except BadFile as error:
-            place = name.encode(errors="replace").decode() + f", line {error.line}" * bool(error.line)
+            place = storable(name) + f", line {error.line}" * bool(error.line)
             raise BadFile(f"{place}: {error.cause}") from None
         if isinstance(record, str):
             left_out[record].append(name)
@@ -46,7 +47,7 @@ def read_site(source: Source, listing: Listing) -> Iterator[DocumentRecord]:
             recoded += [name] * bool(page.notes)
             yield record
     if links := [name for name in listing.links if PurePosixPath(name).suffix.lower() in ("", *HTML, *MARKDOWN)]:
-        left_out["links, which are not followed"] = sorted(name.encode(errors="replace").decode() for name in links)
+        left_out["links, which are not followed"] = sorted(map(storable, links))
     notes = [f"Left out as {why}: {some(names, 3)}." for why, names in left_out.items()]
     if not kept:
         raise BadFile(" ".join(["it holds no HTML or Markdown page to freeze.", *notes]))
@@ -64,7 +65,7 @@ def _ending(listing: Listing, suffixes: tuple[str, ...]) -> dict[str, File]:
 def _document(page: Source, names: Collection[str]) -> DocumentRecord | str:
     """The page's record, or why it has none."""
     name, path = page.name, PurePosixPath(page.name)
-    if name.encode(errors="replace").decode() != name:
+    if storable(name) != name:
         raise BadFile("the file's name is not UTF-8. Rename it.")
     limits.check_length("id", name, 0)
     if not page.data.removeprefix(b"\xef\xbb\xbf").strip():

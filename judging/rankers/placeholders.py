@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote
 
+from judging.formats.records import READER_CONDITIONS
 from judging.rankers.base import Request
 from workbench.errors import Refused
 from workbench.reach import CallFailed
 
-CONDITIONS = ("version", "role", "locale", "filters")
-NAMES = ("query", "depth", *CONDITIONS)
+NAMES = ("query", "depth", *READER_CONDITIONS)
 PLACEHOLDER = re.compile(r"\{\{\s*([^{}|]*?)\s*(?:\|([^{}]*))?\}\}")
 
 Quoting = Callable[[str], str]

@@ -1,12 +1,12 @@
 """PostgreSQL's full-text search, over a disposable copy of the snapshot."""
 
 import json
-from collections.abc import Mapping
 from contextlib import closing
 from typing import Any
 
 from django import forms
 
+from judging.connecting import DatabaseConnector
 from judging.formats.records import Hit
 from judging.rankers.base import Answer, Frozen, Request
 from judging.rankers.fields import DatabaseField, name_field, timeout_field
@@ -71,18 +71,12 @@ class PostgresqlSettings(SnapshotSettings):
             self.add_error("user", "Name the user for that server.")
 
 
-class Postgresql(SnapshotEngine):
+class Postgresql(SnapshotEngine, DatabaseConnector):
     kind = "postgresql"
     label = "PostgreSQL full-text search"
     about = "Searches the snapshot with websearch_to_tsquery, ts_rank or ts_rank_cd, and field weights."
     secret_label = "Password for that server"
     Settings = PostgresqlSettings
-
-    @classmethod
-    def recipient(cls, settings: Mapping[str, Any]) -> str:
-        from workbench.foreign_database import recipient
-
-        return recipient(settings.get("url", ""))
 
     def prepare(self, snapshot: Frozen | None) -> None:
         import psycopg

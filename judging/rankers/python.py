@@ -10,7 +10,7 @@ from typing import Any
 
 from django import forms
 
-from judging.formats.records import Hit
+from judging.formats.records import READER_CONDITIONS, Hit
 from judging.rankers import placeholders
 from judging.rankers.base import Answer, Engine, Frozen, Request
 from judging.rankers.fields import TemplateField, name_field
@@ -47,7 +47,7 @@ class Python(Engine):
         except (Exception, SystemExit) as error:
             raise Refused(f"{name} cannot be loaded: {type(error).__name__}: {error}") from None
         takes_any = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
-        self.wanted = {name for name in ("depth", *placeholders.CONDITIONS) if takes_any or name in parameters}
+        self.wanted = {name for name in ("depth", *READER_CONDITIONS) if takes_any or name in parameters}
         self.required = {name for name, each in parameters.items() if each.default is each.empty}
 
     def search(self, request: Request) -> Answer:

@@ -2,12 +2,12 @@
 
 import json
 import re
-from collections.abc import Mapping
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from django import forms
 
+from judging.connecting import DatabaseConnector
 from judging.rankers import placeholders
 from judging.rankers.base import Answer, Engine, Frozen, Request
 from judging.rankers.fields import DatabaseField, as_invalid, timeout_field
@@ -101,18 +101,12 @@ class SqlSettings(forms.Form):
         return self.cleaned_data["sql"]
 
 
-class Sql(Engine):
+class Sql(Engine, DatabaseConnector):
     kind = "sql"
     label = "Your own SQL"
     about = "Runs your SELECT, read-only, on a dated copy of your table in your PostgreSQL database."
     secret_label = "Password"
     Settings = SqlSettings
-
-    @classmethod
-    def recipient(cls, settings: Mapping[str, Any]) -> str:
-        from workbench.foreign_database import recipient
-
-        return recipient(settings.get("url", ""))
 
     def prepare(self, snapshot: Frozen | None) -> None:
         self.statement = statement_of(self.settings["sql"])

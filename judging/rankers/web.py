@@ -1,9 +1,7 @@
 """What every engine behind HTTP shares: its settings, the call, and reading the hits."""
 
 import re
-from base64 import b64encode
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 from urllib.parse import quote
 
@@ -104,17 +102,11 @@ class WebEngine(Engine):
 
     def credential(self) -> dict[str, str]:
         """The headers that carry it."""
-        if ":" in self.secret:
-            return {"Authorization": f"Basic {b64encode(self.secret.encode()).decode()}"}
-        return {"Authorization": f"{self.scheme} {self.secret}"}
+        return self.authorization(self.scheme)
 
     def call(self, method: str, url: str, headers: Mapping[str, str] = {}, **options: Any) -> "Reply":
         sent = {"Accept": "application/json", **headers, **(self.credential() if self.secret else {})}
-        reply = self.caller.call(method, url, headers=sent, **options)
-        if reply.status < 300:
-            return reply
-        # The error quotes the start of the body, and could end halfway through a credential.
-        return replace(reply, body=self.without_secret(reply.body.decode(errors="replace")).encode())
+        return self.quotable(self.caller.call(method, url, headers=sent, **options))
 
 
 def pick(name: str, record: Any) -> Any:

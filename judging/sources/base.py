@@ -1,7 +1,6 @@
 """What every source of documents does."""
 
 import time
-from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -40,10 +39,6 @@ class Source(Connector):
     @cached_property
     def notes(self) -> list[str]:
         return []
-
-    def authorization(self, scheme: str) -> dict[str, str]:
-        basic = f"Basic {b64encode(self.secret.encode()).decode()}"
-        return {"Authorization": basic if ":" in self.secret else f"{scheme} {self.secret}"} if self.secret else {}
 
     def from_json(self, objects: Iterable[str]) -> Iterator[DocumentRecord]:
         """Documents from JSON objects, by the rules for a table file."""

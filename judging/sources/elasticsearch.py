@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from django import forms
@@ -90,9 +89,7 @@ class Elasticsearch(Source):
     def _call(self, method: str, path: str, **request: Any) -> Any:
         headers = self.authorization(self.scheme)
         reply = self.caller.call(method, f"{self.settings['url']}/{path}", headers=headers, **request)
-        if reply.status >= 300:  # The error quotes the start of the body, and could end halfway through a credential.
-            reply = replace(reply, body=self.without_secret(reply.body.decode(errors="replace")).encode())
-        return reply.json()
+        return self.quotable(reply).json()
 
     def _row(self, hit: dict[str, Any]) -> dict[str, Any]:
         if (stored := hit.get("_source")) is None:

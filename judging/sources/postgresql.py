@@ -1,10 +1,10 @@
 """The rows of a query on a team's own PostgreSQL database, all as they stood at one moment."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 from django import forms
 
+from judging.connecting import DatabaseConnector
 from judging.formats.records import DocumentRecord
 from judging.rankers.fields import DatabaseField
 from judging.sources.base import Source, Steps, selector_field
@@ -13,7 +13,7 @@ from workbench.forms import TextField
 ROWS_AT_ONCE = 200
 
 
-class PostgreSQL(Source):
+class PostgreSQL(Source, DatabaseConnector):
     kind, label = "postgresql", "PostgreSQL query"
     about = "Reads the rows of a query in one read-only transaction."
     secret_label = "Password"
@@ -31,12 +31,6 @@ class PostgreSQL(Source):
         timeout = forms.FloatField(
             label="Time limit", initial=120, min_value=0.1, max_value=3600, help_text="Seconds for each batch of rows."
         )
-
-    @classmethod
-    def recipient(cls, settings: Mapping[str, Any]) -> str:
-        from workbench.foreign_database import recipient
-
-        return recipient(settings.get("url", ""))
 
     def documents(self, steps: Steps) -> Iterator[DocumentRecord]:
         """It keeps no steps: rows from two attempts would not be of one moment."""

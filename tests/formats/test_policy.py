@@ -1,6 +1,6 @@
 import pytest
 
-from judging.formats.readers import read_policy
+from judging.formats.policy import read_policy
 from tests.formats.files import refusal, source
 
 

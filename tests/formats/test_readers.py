@@ -4,7 +4,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from judging.formats.readers import FORMATS, read_corpus, read_judgments, read_pack, read_policy, read_run
+from judging.formats.policy import read_policy
+from judging.formats.readers import FORMATS, read_corpus, read_judgments, read_pack, read_run
 from tests.data import CASES, public_data
 from tests.formats.files import refusal, source, workbook
 from workbench.errors import BadFile

@@ -7,7 +7,7 @@ from itertools import chain
 from pathlib import PurePath
 
 from judging.formats import limits
-from judging.formats.cells import AMBIGUOUS_NUMBER, Number, json_in, plain_text, quote, read_mark, read_volume
+from judging.formats.cells import AMBIGUOUS_NUMBER, Number, is_total, json_in, plain_text, quote, read_mark, read_volume
 from judging.formats.logs.joining import CLICK, IMPRESSION, SEARCH, Join
 from judging.formats.logs.masking import shape
 from judging.formats.logs.moments import read_moment
@@ -21,7 +21,6 @@ from workbench.wording import count
 _ABSENT = {"", "-", "–", "—", "null", "none", "nan", "n/a", "na", "#n/a", "\\n", "(not set)"}
 _OF_CLICKS = {"clicked", "clicks", "click_rate", "position", "doc"}
 _NO_RESULTS = re.compile(r"(?<![a-z])(?:no|zero|without)[ _-]?results?", re.IGNORECASE)
-_TOTAL = ("total", "totals", "grand total", "sum")
 
 
 class FromZero(Exception):
@@ -188,12 +187,11 @@ def _without_total(source: Source, rows: Iterable[Row], values: _Cells) -> Itera
     so_far, seen, on_top = 0.0, 0, None
     for line, cells, _ in rows:
         searches = values.number(cells, "searches", line)
-        labels = (cells.get(column, "").casefold().rstrip(":") for column in ("query", "date"))
-        is_total = any(label in _TOTAL for label in labels)
-        if is_total and searches and not (seen or on_top):  # Only the other rows can show what it is.
+        is_labelled = is_total(cells.get("query", "")) or is_total(cells.get("date", ""))
+        if is_labelled and searches and not (seen or on_top):  # Only the other rows can show what it is.
             on_top = line, cells, searches
             continue
-        if is_total and searches and seen > 1 and searches >= round(so_far, 6):
+        if is_labelled and searches and seen > 1 and searches >= round(so_far, 6):
             source.notes.append(f"Skipped the total on line {line}.")
             continue
         if searches is None and cells.get("query"):
