@@ -1,6 +1,7 @@
 """A pack's health, with whether it is big enough for the policy's tolerance."""
 
 from dataclasses import asdict, dataclass
+from functools import lru_cache
 from math import ceil, sqrt
 from statistics import stdev
 from typing import Any
@@ -10,8 +11,8 @@ from evaluation.domain.policies import current_rules
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER, t_quantile
 from judging.domain.pack_health import MOST_TWINS, Coverage, Missed, Twins, coverage, near_duplicates
-from judging.domain.packs import current_tasks
 from judging.domain.samples import stands_for
+from judging.domain.shared_tasks import pack_version, shared_tasks
 from judging.models import Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused
@@ -106,16 +107,25 @@ def _missed(rows: list[Missed]) -> list[dict[str, Any]]:
 
 def health_of(project: Project, *, with_scores: bool, report: Reporter = recent_report) -> Health:
     """Without `with_scores` nothing in it rests on a run, so an editor may see it."""
-    tasks = current_tasks(project)
+    tasks = [task for task in shared_tasks(project) if not task.retired]
+    added = (rows.values_list("pk", "created_at").last() for rows in (project.samples, project.imports))
+    twins, covered = _spelling_faults(project, (pack_version(project), project.logs.count(), *added))
     shown = [task for task in tasks if not task.holdout]
     return Health(
         tasks=len(tasks),
         holdout=len(tasks) - len(shown),
         bare=[task for task in tasks if not task.acceptance],
-        twins=near_duplicates(tasks),
-        coverage=coverage(project, tasks),
+        twins=twins,
+        coverage=covered,
         size=_size(project, shown, report if with_scores else None),
     )
+
+
+@lru_cache(maxsize=2)
+def _spelling_faults(project: Project, version: object) -> tuple[list[Twins], Coverage | None]:
+    """Kept until the pack or the logs change. The value is shared, and must not be changed."""
+    tasks = [task for task in shared_tasks(project) if not task.retired]
+    return near_duplicates(tasks), coverage(project, tasks)
 
 
 def _size(project: Project, tasks: list[Task], report: Reporter | None) -> Size:

@@ -8,6 +8,7 @@ from judging.domain.addresses import is_web_url
 from judging.domain.contents import newest_snapshot
 from judging.domain.destinations import Resolver
 from judging.domain.places import LONGEST_ANCHOR, LONGEST_ID, Place
+from judging.domain.shared_tasks import shared_tasks
 from judging.formats.records import Hit, fold_query
 from judging.models import Destination, Item, LoggedQuery, Task
 from workbench import bulk
@@ -18,7 +19,7 @@ from workbench.rows import AMONG_AT_ONCE, Among
 
 def open_tasks(project: Project) -> list[Task]:
     """The pack less its holdout. A reveal opens nothing here: it is for one comparison, and traffic is in none."""
-    return list(project.tasks.filter(retired=False, holdout=False).order_by("id"))
+    return [task for task in shared_tasks(project) if not (task.retired or task.holdout)]
 
 
 def tasks_by_query(project: Project, tasks: Iterable[Task]) -> dict[int, list[Task]]:

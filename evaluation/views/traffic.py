@@ -8,6 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from evaluation.domain import list_samples, traffic_notes
+from evaluation.domain.logged import open_tasks
 from evaluation.domain.traffic import MOST_WEEKS, USUAL_WEEKS, traffic
 from evaluation.models import TrafficNote
 from evaluation.reporting.traffic import NO_CAUSE, charts
@@ -85,7 +86,7 @@ def online(request: HttpRequest, member: Member, decision_id: int | None = None)
         found = traffic(project, decision, search_text(request, "day") if "day" in request.GET else None, weeks)
     except Refused as error:
         found, problem, weeks = traffic(project, decision, ""), str(error), USUAL_WEEKS
-    tasks = {task.case_id: task for task in project.tasks.filter(retired=False, holdout=False)}
+    tasks = {task.case_id: task for task in open_tasks(project)}
     rows = [row | {"about": tasks[row["task"]]} for row in found["tasks"] if row["task"] in tasks]
     for word in search_text(request).casefold().split()[:8]:
         rows = [row for row in rows if word in " ".join([row["task"], *row["about"].queries]).casefold()]

@@ -1,49 +1,75 @@
 """How far reviewers agree, from the grades that each gave before they could know another's."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import combinations, filterfalse, permutations
+from itertools import combinations, permutations
+from typing import Any
 
-from django.db.models import ExpressionWrapper, F, IntegerField, OuterRef, Q, Subquery
+import numpy as np
+from django.db.models import ExpressionWrapper, F, IntegerField, Q
 
-from judging.models import Judgment
+from judging.models import Judgment, State
 from workbench.accounts.models import Project
 from workbench.rows import Listed
 
 Pairs = Counter[tuple[int, int]]  # How often one grade met another on the same item.
 Pattern = tuple[tuple[int, int], ...]  # One item's (reviewer, grade) pairs.
-Given = list[tuple[Pattern, list[int]]]  # Each pattern, with the task of every item that has it.
 GRADES = 16  # More than any scale has.
-
-
 IS_REVIEW = Q(current=True, blind_grade__isnull=False)
 
 
+@dataclass(frozen=True)
+class Given:
+    """A project's reviews. All but `done` leave out retired tasks and reviewers who are set aside."""
+
+    done: Counter[int]  # By reviewer.
+    patterns: Counter[Pattern]  # Of the items that have several reviews.
+    shared: Counter[int]  # How many such items each task has.
+    differing: Counter[int]  # And on how many the grades differ.
+
+
 def given_in(project: Project) -> Given:
-    """Every review. Each travels as one number, in a row per item."""
-    listed = Listed(ExpressionWrapper(F("reviewer") * GRADES + F("blind_grade"), IntegerField()))
-    own = (
-        Judgment.objects.filter(IS_REVIEW, item=OuterRef("pk")).values("item").annotate(listed=listed).values("listed")
-    )
-    tasks = defaultdict(list)
-    for task, text in project.items.values_list("task", Subquery(own)).iterator(10_000):
-        tasks[text].append(task)
-    return [
-        (tuple(sorted(divmod(int(each), GRADES) for each in text.split(","))), of_items)
-        for text, of_items in tasks.items()
-        if text
-    ]
+    aside = dict(project.reviewers.values_list("pk", "set_aside"))
+    reviews = Judgment.objects.filter(IS_REVIEW, reviewer__in=aside).values_list("reviewer")
+    packed = ExpressionWrapper(F("item") * GRADES + F("blind_grade"), IntegerField())
+    reviewer, said = _unlisted(reviews.annotate(listed=Listed(packed)))
+    given = Given(_counted(reviewer), Counter(), Counter(), Counter())
+
+    graded, task = _graded_items(project)
+    counts = np.isin(said // GRADES, graded) & ~np.isin(reviewer, [pk for pk in aside if aside[pk]])
+    order = np.flatnonzero(counts)[np.lexsort((reviewer[counts], said[counts] // GRADES))]
+    reviewer, (item, grade) = reviewer[order], np.divmod(said[order], GRADES)
+    items, first, sizes = np.unique(item, return_index=True, return_counts=True)
+    tasks = task[np.searchsorted(graded, items)]
+    for size in set(sizes.tolist()) - {1}:
+        at = first[sizes == size] + np.arange(size)[:, None]  # A column per item.
+        for pattern, many in Counter(zip(*(reviewer[at] * GRADES + grade[at]).tolist(), strict=True)).items():
+            given.patterns[tuple(divmod(each, GRADES) for each in pattern)] = many
+        given.shared.update(_counted(tasks[sizes == size]))
+        given.differing.update(_counted(tasks[sizes == size][np.ptp(grade[at], axis=0) > 0]))
+    return given
 
 
-def compared(project: Project, given: Given) -> Given:
-    """The reviews that count, of the items that have several."""
-    aside = set(project.reviewers.filter(set_aside=True).values_list("pk", flat=True))
+def _graded_items(project: Project) -> tuple[np.ndarray, np.ndarray]:
+    """Their IDs in order, and the task of each, unless it is retired. The rows are grouped as the index has them."""
     retired = set(project.tasks.filter(retired=True).values_list("pk", flat=True))
-    counted = (
-        (tuple(each for each in pattern if each[0] not in aside), [*filterfalse(retired.__contains__, tasks)])
-        for pattern, tasks in given
-    )
-    return [(pattern, tasks) for pattern, tasks in counted if len(pattern) > 1 and tasks]
+    graded = project.items.filter(state__gt=State.STALE)
+    rows = graded.values_list("state", "current", "task").annotate(listed=Listed("pk"))
+    tasks, items = _unlisted((task, listed) for _, _, task, listed in rows if task not in retired)
+    order = np.argsort(items)
+    return items[order], tasks[order]
+
+
+def _unlisted(rows: Iterable[tuple[Any, ...]]) -> tuple[np.ndarray, np.ndarray]:
+    """Rows of a key and its `Listed` numbers, as two columns. A row per number would cost more than all the rest."""
+    keys, texts = [*zip(*rows, strict=True)] or [(), ()]
+    repeated = np.repeat(np.array(keys, np.int64), [text.count(",") + 1 for text in texts])
+    return repeated, np.fromstring(",".join(texts), np.int64, sep=",")
+
+
+def _counted(values: np.ndarray) -> Counter[int]:
+    return Counter(dict(zip(*(each.tolist() for each in np.unique(values, return_counts=True)), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -55,10 +81,7 @@ class Agreement:
 
     @classmethod
     def of(cls, project: Project, given: Given | None = None) -> "Agreement":
-        patterns: Counter[Pattern] = Counter()
-        for pattern, tasks in compared(project, given_in(project) if given is None else given):
-            patterns[pattern] += len(tasks)
-        return cls(project.top, patterns)
+        return cls(project.top, (given or given_in(project)).patterns)
 
     @property
     def items(self) -> int:

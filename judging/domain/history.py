@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Prefetch, Q, QuerySet
+from django.db.models import Exists, OuterRef, Prefetch, Q, QuerySet
 
 from judging.domain.disputes import LIVE
 from judging.domain.ledger import Ledger
 from judging.domain.queue import expose
+from judging.domain.shared_tasks import shared_tasks
 from judging.domain.states import in_order
 from judging.models import Item, Judgment, Reviewer, Ruling, State, Suggestion
+from workbench.rows import Among
+
+MOST_ASKED = 200  # Reasons, at one time.
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,8 @@ def own_judgments(reviewer: Reviewer, text: str = "", grade: str = "") -> QueryS
 
 def about(reviewer: Reviewer, word: str, path: str = "") -> Q:
     """Items whose task, queries, document ID, anchor or title holds the word."""
-    rows = reviewer.project.tasks.values_list("pk", "case_id", "queries")
-    tasks = [pk for pk, case_id, queries in rows if word.casefold() in " ".join([case_id, *queries]).casefold()]
+    every = shared_tasks(reviewer.project)
+    tasks = [task.pk for task in every if word.casefold() in " ".join([task.case_id, *task.queries]).casefold()]
     texts = ("destination__doc", "destination__anchor", "destination__title", "document__title")
     return Q(**{f"{path}task__in": tasks}) | Q(*((f"{path}{name}__icontains", word) for name in texts), _connector="OR")
 
@@ -79,9 +83,10 @@ def with_items(judgments: QuerySet[Judgment]) -> QuerySet[Judgment]:
 
 
 def reasons_wanted(reviewer: Reviewer) -> QuerySet[Judgment]:
-    """The reviewer's disputed grades that lack a reason. Asking tells them of the dispute, so that is recorded."""
+    """Some of the reviewer's disputed grades that lack a reason. Asking tells of the dispute, so that is recorded."""
     disputed = reviewer.project.items.filter(LIVE, state=State.DISPUTED)
-    bare = reviewer.judgments.filter(current=True, grade__isnull=False, reason="", codes="", item__in=disputed)
-    asked = [] if reviewer.set_aside else list(bare.values_list("item", flat=True))
-    expose(reviewer, asked)
-    return bare.filter(item__exposures__reviewer=reviewer).order_by("item__task", "item__key") if asked else bare.none()
+    bare = Judgment.objects.filter(reviewer=reviewer, current=True, grade__isnull=False, reason="", codes="")
+    asked = disputed.filter(Exists(bare.filter(item=OuterRef("pk")))).order_by("state", "current", "task")
+    items = [] if reviewer.set_aside else list(asked.values_list("pk", flat=True)[:MOST_ASKED])
+    expose(reviewer, items)
+    return bare.filter(Among("item", items)).order_by("item__task", "item__key") if items else bare.none()

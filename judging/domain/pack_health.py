@@ -14,6 +14,7 @@ from judging.domain.logged_queries import (
     spellings_of,
     volume_of,
 )
+from judging.domain.shared_tasks import shared_tasks
 from judging.domain.variants import Spellings
 from judging.models import Log, LoggedQuery, Sample, Task, Traffic
 from workbench.accounts.models import Project
@@ -86,7 +87,7 @@ def coverage(project: Project, tasks: list[Task]) -> Coverage | None:
     logged = project.logged_queries.all()
     covered = searches_of(logged.filter(Among("folded", owners(tasks))))
     # Someone who retired a task does not want to be offered its query again.
-    free = search_logged(project, "", without=owners(project.tasks.all())).filter(searches__gt=0)
+    free = search_logged(project, "", without=owners(shared_tasks(project))).filter(searches__gt=0)
     ids: dict[str, tuple[int, str]] = {}
     for pk, text, folded in free.values_list("pk", "text", "folded")[:LOOKED_AT]:
         if not is_junk(folded):

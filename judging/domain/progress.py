@@ -6,10 +6,12 @@ from functools import cached_property
 
 from django.db.models import Count, F, Q
 
-from judging.domain.agreement import IS_REVIEW, Agreement, Given, compared, exact_share, kappa
+from judging.domain.agreement import IS_REVIEW, Agreement, Given, exact_share, kappa
+from judging.domain.shared_tasks import shared_tasks
 from judging.models import Judgment, Reviewer, State, Task
 from workbench.accounts.models import Project
 
+SETTLED_FIRST = State.choices[::-1]
 FEWEST_SHARED = 3  # Items that a task needs two grades on before its disagreement means anything.
 
 
@@ -31,40 +33,50 @@ class Tally:
 
     @cached_property
     def states(self) -> list[dict[str, object]]:
-        """Each state with its count, and its place and width on a bar of 100, settled first."""
-        states, start = [], 0.0
-        for state in reversed(State):
-            width = 100 * self.counts[state] / (self.total or 1)
-            states.append({"label": state.label, "count": self.counts[state], "x": start, "width": width})
-            start += width
-        return states
+        """Each state with its count, settled first."""
+        return [{"label": label, "count": self.counts[state]} for state, label in SETTLED_FIRST]
+
+    @property
+    def bar(self) -> list[tuple[str, str, str]]:
+        """The label, start and width of each state that has items, on a bar of 100."""
+        parts, start, total = [], 0.0, self.total
+        for state, label in SETTLED_FIRST:
+            if self.counts[state]:
+                parts.append((label, f"{start:.2f}", f"{(width := 100 * self.counts[state] / total):.2f}"))
+                start += width
+        return parts
+
+    @property
+    def in_words(self) -> str:
+        parts = "".join(f"{self.counts[state]} {label}. " for state, label in SETTLED_FIRST if self.counts[state])
+        return f"{parts}{self.total} in all."
 
 
 def overall(project: Project) -> Tally:
-    counts = project.items.filter(current=True).order_by().values_list("state").annotate(Count("pk"))
+    counts = project.items.filter(current=True).order_by().values_list("state").annotate(many=Count("*"))
     return Tally("All items", counts=Counter(dict(counts)))
 
 
 def by_task(project: Project) -> list[Tally]:
-    tasks = (
-        project.tasks.filter(retired=False)
-        .order_by("id")
-        .only("project", "case_id", "groups", "critical", "holdout", "retired")
-    )
-    tallies = {task.pk: Tally(task.case_id, task) for task in tasks}
-    counts = project.items.filter(current=True).order_by().values_list("state", "task").annotate(Count("pk"))
-    for state, task, number in counts.filter(state__in=State.values):
+    tallies = {task.pk: Tally(task.case_id, task) for task in shared_tasks(project) if not task.retired}
+    # Naming every state lets SQLite read the groups off the index.
+    items = project.items.filter(state__in=State.values, current=True)
+    for state, _, task, number in items.values_list("state", "current", "task").annotate(many=Count("*")):
         if task in tallies:
             tallies[task].counts[state] = number
     return list(tallies.values())
 
 
+def total_of(name: str, tallies: list[Tally]) -> Tally:
+    return Tally(name, counts=Counter({state: sum(each.counts[state] for each in tallies) for state in State.values}))
+
+
 def by_group(tasks: list[Tally]) -> list[Tally]:
-    counts: dict[str, Counter[int]] = defaultdict(Counter)
+    members = defaultdict(list)
     for tally in tasks:
         for group in tally.task.groups if tally.task else []:
-            counts[group].update(tally.counts)
-    return [Tally(group, counts=counts[group]) for group in sorted(counts)]
+            members[group].append(tally)
+    return [total_of(group, members[group]) for group in sorted(members)]
 
 
 @dataclass(frozen=True)
@@ -80,10 +92,6 @@ class Record:
 
 
 def records(project: Project, given: Given, agreement: Agreement) -> list[Record]:
-    done: Counter[int] = Counter()
-    for pattern, tasks in given:
-        for reviewer_id, _ in pattern:
-            done[reviewer_id] += len(tasks)
     checked = Judgment.objects.filter(
         IS_REVIEW, item__in=list(project.items.filter(is_check=True).values_list("pk", flat=True))
     )
@@ -93,7 +101,7 @@ def records(project: Project, given: Given, agreement: Agreement) -> list[Record
     of_checks, leanings = {reviewer: rest for reviewer, *rest in counts}, agreement.leanings()
     found = []
     for reviewer in project.reviewers.order_by("folded_name"):
-        judgments, (checks, right) = done[reviewer.pk], of_checks.get(reviewer.pk, (0, 0))
+        judgments, (checks, right) = given.done[reviewer.pk], of_checks.get(reviewer.pk, (0, 0))
         if judgments or reviewer.member_id:
             leaning, shared = leanings.get(reviewer.pk, (None, 0))
             found.append(Record(reviewer, judgments, leaning, shared, checks, right))
@@ -116,13 +124,9 @@ def reviewer_pairs(project: Project, agreement: Agreement) -> list[dict[str, obj
 
 def most_disagreed(project: Project, given: Given, most: int = 10) -> list[dict[str, object]]:
     """The tasks whose shared items most often get different grades. Their conditions are probably too loose."""
-    shared: Counter[int] = Counter()
-    differing: Counter[int] = Counter()
-    for pattern, of_items in compared(project, given):
-        shared.update(of_items)
-        differing.update(of_items if len({grade for _, grade in pattern}) > 1 else ())
+    shared, differing = given.shared, given.differing
     ranked = sorted(
-        (task for task in +differing if shared[task] >= FEWEST_SHARED),
+        (task for task in differing if shared[task] >= FEWEST_SHARED),
         key=lambda task: (-differing[task] / shared[task], -shared[task], task),
     )[:most]
     tasks = Task.objects.in_bulk(ranked)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 from judging.domain.queue import assigned_tasks, expose, open_to
 from judging.models import Reviewer, State
 
-RECENT = 50
+RECENT, LOOKED_AT = 50, 500  # Imported judgments and corrections have no time.
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,15 @@ class Waiting:
     editor: int
 
 
-def left_for(reviewer: Reviewer) -> int:
-    return 0 if reviewer.set_aside else open_to(reviewer).filter(assigned_tasks(reviewer)).count()
+def left_for(reviewer: Reviewer, *, most: int | None = None) -> int:
+    """Counting them all takes time that grows with the pool."""
+    return 0 if reviewer.set_aside else open_to(reviewer).filter(assigned_tasks(reviewer))[:most].count()
 
 
 def pace(reviewer: Reviewer) -> float | None:
     """The reviewer's usual seconds per item, once a few have been timed."""
-    timed = reviewer.judgments.filter(current=True, seconds__isnull=False).order_by("-id")
-    seconds = [each or 0.0 for each in timed.values_list("seconds", flat=True)[:RECENT]]
+    latest = reviewer.judgments.filter(current=True).order_by("-id").values_list("seconds", flat=True)[:LOOKED_AT]
+    seconds = [each for each in latest if each is not None][:RECENT]
     return median(seconds) if len(seconds) >= 3 else None
 
 

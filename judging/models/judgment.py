@@ -63,6 +63,14 @@ class Judgment(Permanent):
             models.UniqueConstraint(fields=["reviewer", "item", "token"], condition=~Q(token=""), name="saved_once"),
             models.CheckConstraint(condition=Q(unsure=False) | Q(grade=None), name="unsure_is_no_grade"),
         ]
+        # It holds all that a reviewer's history and the agreement count, so that neither reads the table.
+        indexes = [
+            models.Index(
+                fields=["reviewer", "id", "item", "grade", "blind_grade", "unsure", "risk", "current"],
+                condition=Q(current=True),
+                name="judgments_by_reviewer",
+            )
+        ]
 
     @property
     def code_labels(self) -> list[str]:

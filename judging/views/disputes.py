@@ -9,6 +9,7 @@ from judging.domain import disputes as deciding
 from judging.domain.history import about, histories
 from judging.domain.model_agreement import ModelAgreement, has_suggestions, model_agreements
 from judging.domain.reviewers import reviewer_of
+from judging.domain.shared_tasks import shared_tasks
 from judging.models import Item, Reviewer
 from judging.views import answers
 from judging.views.rulings import RulingForm, seen_in
@@ -32,8 +33,7 @@ def filtered(request: HttpRequest, editor: Reviewer, models: list[ModelAgreement
     for word in search_text(request).split()[:8]:
         items = items.filter(about(editor, word))
     if group := search_text(request, "group"):
-        tasks = editor.project.tasks.values_list("pk", "groups")
-        items = items.filter(task__in=[pk for pk, groups in tasks if group in groups])
+        items = items.filter(task__in=[task.pk for task in shared_tasks(editor.project) if group in task.groups])
     if name := search_text(request, "reviewer"):
         items = items.filter(
             judgments__current=True, judgments__reviewer__in=editor.project.reviewers.filter(name=name)
@@ -67,7 +67,7 @@ def disputes(request: HttpRequest, member: Member) -> HttpResponse:
         "chosen": chosen,
         "form": form,
         **answers.controls(project),
-        "groups": sorted({group for groups in project.tasks.values_list("groups", flat=True) for group in groups}),
+        "groups": sorted({group for task in shared_tasks(project) for group in task.groups}),
         "reviewers": project.reviewers.order_by("folded_name").values_list("name", flat=True),
     }
     return render(request, "judging/disputes.html", context)

@@ -23,7 +23,7 @@ MOST_PAIRS = 100
 def progress(request: HttpRequest, member: Member) -> HttpResponse:
     tasks = tallies.by_task(member.project)
     context = {
-        "tally": tallies.overall(member.project),
+        "tally": tallies.total_of("All items", tasks),
         "groups": tallies.by_group(tasks),
         "page": page_of(request, sorted(tasks, key=lambda tally: -tally.open)),
     }
