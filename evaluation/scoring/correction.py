@@ -14,7 +14,7 @@ from evaluation.scoring.significance import NOISE
 from evaluation.scoring.student import t_quantile
 
 LEVEL = 0.95
-FEWEST = 10  # tasks left to chance; docs/model-agreement.md has the coverage that was measured
+FEWEST = 10  # tasks left to chance; docs/models.md has the coverage that was measured
 FEWEST_FOR_SPREAD = 4
 
 

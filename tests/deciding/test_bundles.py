@@ -14,7 +14,7 @@ from evaluation.portable.archive import seal, unseal
 from judging.domain.reviewers import set_aside
 from tests import world as worlds
 from tests.deciding.scenes import ANCHORS, argued_over, members, mended, signed, zip_of
-from tests.importing.sites import corpus, small_project
+from tests.importing.sites import corpus, run_of, small_project
 from tests.projects import load_case, put
 from workbench.errors import Refused
 
@@ -88,6 +88,9 @@ def test_mending_the_records_hashes_too_still_leaves_the_state_or_figure_wrong()
 
     lower = b'"grade": 2', b'"grade": 1'
     assert "'secrets#rotate' for task 'rotate' has grade 2, but" in forged(rulings=lower)
+    assert "'delete' for task 'rotate' has flagged False, but" in forged(grades=(b'"flagged": true, ', b""))
+    [flagged] = (line for line in FILES["grades.jsonl"].splitlines() if b"flagged" in line)
+    assert "it lacks 'delete' for task 'rotate', which was judged" in forged(grades=(flagged, b""))
     demoted = b'["errors", "e401"]', b'["errors", "e500"], ["errors", "e401"]'
     assert re.search(r"record.json: report\.\S+ is recorded as", forged(candidate=demoted))
 
@@ -98,6 +101,10 @@ def test_mending_the_records_hashes_too_still_leaves_the_state_or_figure_wrong()
         (lambda record: record["report"].update(verdict="hold"), "report.verdict"),
         (lambda record: record["report"]["measures"]["RR@3"].update(candidate=0.9), "measures.RR@3.candidate"),
         (lambda record: record["report"]["measures"]["RR@3"].update(p=0.01), "measures.RR@3.p"),
+        (lambda record: record["report"]["measures"]["RR@3"].update(baseline=0.500001), "measures.RR@3.baseline"),
+        (lambda record: record["report"]["measures"]["RR@3"].update(interval=[0.2, 0.5]), "measures.RR@3.interval"),
+        (lambda record: record["judges"].pop(), "the length of judges"),
+        (lambda record: record["disputes"].clear(), "the length of disputes"),
         (lambda record: record["report"]["tasks"].pop(), "the length of report.tasks"),
         (lambda record: record["decision"].update(override=not record["decision"]["override"]), "decision.override"),
         (lambda record: record.pop("report"), "record.json"),
@@ -173,3 +180,12 @@ def test_text_stays_text_and_nothing_in_a_bundle_runs_or_loads(db):
             assert not page.css("script, img, iframe, [src], [onerror], link:not([href='style.css'])")
             assert markup in page.body.text()
     assert verify("b.zip", io.BytesIO(bundle_of(decision))).items == 1
+
+
+@pytest.mark.parametrize(("from_candidate", "said"), [(8, None), (9, "candidate")])
+def test_nearly_all_new_items_means_nine_in_ten(db, from_candidate, said):
+    project, docs = small_project("", pooled=()), list("abcdefghij")
+    put(project, "run", run_of(*docs[from_candidate:]), name="old")
+    put(project, "run", run_of(*docs[:from_candidate]), name="new")
+    put(project, "judgments", "task,doc,grade\n" + "".join(f"t,{doc},2\n" for doc in docs))
+    assert record_of(signed(project, override=True))["newly_judged"]["nearly_all_from"] == said

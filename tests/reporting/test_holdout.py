@@ -43,6 +43,25 @@ def test_a_sealed_tasks_unjudged_item_or_missing_list_forces_review_as_a_bare_co
     assert "secret" not in json.dumps(found)
 
 
+def test_a_sealed_tasks_missing_list_forces_review_in_the_baseline_too():
+    found = report(with_holdout(new=""), "new", "old")
+    assert (found["verdict"], found["holdout"]["missing"]) == ("review", 1)
+
+
+def test_a_sealed_dispute_does_not_force_review():
+    project = with_holdout()
+    put(project, "judgments", "task,doc,grade\nsecret-task,b,2\n", reviewer="ann")
+    found = report(project)
+    assert (found["verdict"], found["open"]["disputed"]) == ("ship", 1)
+
+
+def test_a_sealed_tasks_unjudged_item_does_not_turn_a_hold_into_review():
+    project = with_holdout(grades="")
+    put(project, "judgments", "task,doc,grade\nt,a,0\n")
+    found = report(project)
+    assert (found["verdict"], found["holdout"]["open"]) == ("hold", 2)
+
+
 def test_a_reveal_is_logged_and_unseals_one_comparison_only():
     project = with_holdout()
     comparison = compare(project)
@@ -63,5 +82,6 @@ def test_a_pack_that_is_all_sealed_has_no_report():
 def test_taking_the_mark_off_and_putting_it_back_is_told_and_wears_the_task_out():
     project = load_case("better-average", judged=True)
     for mark in ("yes", "no") * 3 + ("yes",):
+        assert holdout.worn_holdout(project) == []
         put(project, "pack", f"task,query,holdout\nv1,v1 api guide,{mark}")
     assert comparing.UNMARKED in report(project)["notes"] and holdout.worn_holdout(project) == ["v1"]

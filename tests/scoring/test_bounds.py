@@ -1,4 +1,5 @@
 from dataclasses import replace
+from math import log2
 from random import Random
 
 import pytest
@@ -88,6 +89,12 @@ def test_a_candidate_far_behind_is_held_with_too_many_unjudged_items_to_enumerat
     grades = dict.fromkeys("abcdefghijklmnopqrst") | dict.fromkeys("abc", 3) | dict.fromkeys("klmn", 0)
     verdict = World([Task(grades, ["abcdefghij"], ["klmnopqrst"])], top=3).verdict()
     assert (verdict.outcome, verdict.results["tolerance"]) == ("hold", "fail")
+
+
+def test_a_certain_loss_is_no_wider_than_its_endings():
+    world = World([Task({"a": None, "b": 0, "d": 1}, ["bda"], [""])], settings={"headline": "nDCG@3"})
+    second = 1 / log2(3)  # The baseline scores most if a is graded 1, and least if it is graded 2.
+    assert world.verdict().difference == pytest.approx((-(second + 0.5) / (1 + second), -(second + 1.5) / (3 + second)))
 
 
 def test_a_missing_list_could_raise_the_ideal_and_so_shrink_a_loss():

@@ -82,6 +82,7 @@ def test_no_list_and_no_items_score_nothing(name, unjudged):
 def test_a_repeat_keeps_its_place_and_earns_nothing():
     assert score("DCG@3", "bbd") == score("DCG@3", "bbd", unjudged="condensed") == 7.5
     assert (score("P@2", "bbd"), score("Judged@4", "bbcc")) == (0.5, 0.5)
+    assert score("RR@3", "ccb", unjudged="condensed") == 0.5  # Only the first c is left out.
 
 
 def test_condensing_closes_gaps_before_the_cut_but_leaves_judged_alone():
@@ -93,6 +94,13 @@ def test_condensing_closes_gaps_before_the_cut_but_leaves_judged_alone():
 def test_a_document_that_left_the_snapshot_leaves_the_ideal(name):
     assert score(name, "ed") < 0.7
     assert score(name, "ed", gone="b") == score(name, "edb", gone="b") == pytest.approx(1)
+
+
+def test_a_measure_scores_the_same_after_one_that_reads_other_grades():
+    items, tasks, lists, _ = World([Task(GRADES, ["be"], ["be"], gone="b")], top=3).arrays()
+    scorer = Scorer(items, tasks, threshold=1)
+    found = [scorer.per_query(Measure.parse(name), lists).item() for name in ("R@2", "P@2", "R@2")]
+    assert found == [0.5, 1, 0.5]  # Of the ideal's d and e it has e, and both of its results are acceptable.
 
 
 def test_a_task_is_the_mean_of_its_queries_and_can_be_weighted_three_ways():

@@ -68,3 +68,26 @@ def test_too_little_to_go_on_is_never_significant(differences, weights, interval
 def test_holm_keeps_the_order_given():
     assert holm([0.04, 0.01, 0.03, 0.6, 0.7]) == pytest.approx([0.12, 0.05, 0.12, 1, 1])
     assert holm([]) == []
+
+
+def test_a_sampled_p_is_never_zero():
+    assert compare(np.full((1, 60), 0.1), equal(60))[0].p == 1 / 10_001
+
+
+def test_the_same_change_in_every_task_has_no_width_however_they_are_weighted():
+    weights = np.array([100.0, *[1] * 9])
+    assert compare(np.full((1, 10), 0.25), weights / weights.sum())[0].interval == pytest.approx((0.25, 0.25))
+
+
+def test_the_detectable_difference_is_that_of_a_t_test():
+    differences, weights = sample(8, False)
+    expected = (stats.t.ppf(0.975, 7) + stats.t.ppf(0.8, 7)) * stats.sem(differences)
+    assert compare(differences[None], weights)[0].detectable == pytest.approx(expected, rel=0.005)
+
+
+def test_the_figures_that_signed_bundles_hold_still_recompute():
+    """Those of the first release. The golden bundle has too few tasks to hold any."""
+    [found] = compare(np.linspace(-0.4, 0.5, 20)[None], equal(20))
+    assert (found.detectable, found.p, *found.interval) == pytest.approx(
+        (0.1850792435, 0.4302569743, -0.0707894737, 0.1660526316), abs=1e-9
+    )

@@ -45,7 +45,7 @@ def test_a_critical_task_is_held_when_either_ending_fails_one_of_its_queries():
 
 
 def test_a_standing_critical_failure_blocks_only_under_an_absolute_policy():
-    broken = Task({"b": 1}, ["b"], ["b"], critical=True)
+    broken = Task({"b": 1}, ["b"], [""], critical=True)
     relative, absolute = verdict_of(STEADY, broken), verdict_of(STEADY, broken, critical="absolute")
     assert (relative.outcome, relative.standing) == ("ship", [1])
     assert (absolute.outcome, absolute.findings) == ("hold", [Finding("critical", True, 1, 1, kind="absolute")])
@@ -77,6 +77,19 @@ def test_lost_tasks_block_only_beyond_the_limit():
     assert (held.findings, held.lost) == ([Finding("coverage", True, kind="too_many_lost", count=2)], [1, 2])
 
 
+def test_open_items_make_no_standing_failure_and_no_lost_task():
+    verdict = verdict_of(STEADY, Task({"x": None}, ["x"], ["x"], critical=True), Task({"x": None}, ["x"], [""]))
+    assert (verdict.standing, verdict.lost) == ([], [])
+
+
+def test_a_certain_failure_names_and_counts_only_what_is_certain():
+    lost, perhaps = Task({"x": None, "a": 2}, ["xa"], [""], critical=True), Task({"x": None}, ["x"], [""])
+    assert verdict_of(STEADY, lost, perhaps, tolerance=1, max_lost=0).findings == [
+        Finding("critical", True, 1, 1, 2, "lost", baseline_rank=2),
+        Finding("coverage", True, kind="too_many_lost", count=1),
+    ]
+
+
 def test_runs_with_no_results_at_all_are_held():
     verdict = verdict_of(Task({}, [""], [""], critical=True), headline="nDCG@10")
     assert (verdict.outcome, verdict.findings) == ("hold", [Finding("coverage", True, kind="nothing_acceptable")])
@@ -86,6 +99,8 @@ def test_a_loss_of_exactly_the_tolerance_passes():
     tasks = [*[STEADY] * 99, Task({"a": 2}, ["a"], [""])]
     assert verdict_of(*tasks, tolerance=0.01).outcome == "ship"
     assert verdict_of(*tasks, tolerance=0.009999).outcome == "hold"
+    # Three tenths add up to a little more than 0.3 in floats.
+    assert verdict_of(*[tasks[-1]] * 3, *[STEADY] * 7, tolerance=0.3).outcome == "ship"
 
 
 def test_a_dispute_blocks_only_if_it_could_change_a_result():
@@ -98,6 +113,14 @@ def test_a_dispute_blocks_only_if_it_could_change_a_result():
 def test_a_harmless_dispute_is_not_blamed_for_what_unjudged_items_leave_open():
     verdict = verdict_of(Task({"a": None, "b": (0, 1)}, ["ab"], ["ba"]))
     assert (verdict.results["tolerance"], verdict.disputes_matter) == ("open", False)
+
+
+def test_a_dispute_is_not_blamed_for_a_rule_that_does_not_read_its_task():
+    unjudged = Task({"x": None, "y": None}, ["x"], ["y"], critical=True)
+    weightless = Task({"a": 2, "b": (1, 2)}, ["ab"], ["ba"], volume=0)
+    verdict = verdict_of(STEADY, unjudged, weightless, weighting="volume")
+    assert (verdict.results["tolerance"], verdict.results["critical"]) == ("open", "open")
+    assert not verdict.disputes_matter
 
 
 @pytest.mark.parametrize("grade", [None, [2]])
