@@ -184,7 +184,7 @@ def list_list_samples(member: Member, paging: Query[Paging]) -> Row:
     return found | {"results": list_samples.outcomes(member.project, found["results"], reviewer_of(member))}
 
 
-@operations.get("/clicks", Role.EDITOR, Contradictions)
+@operations.get("/clicks", Role.LEAD, Contradictions)
 def list_contradictions(member: Member, window: Query[Window]) -> Row:
     """List where clicks contradict the grades, the most frequent first.
 

@@ -19,7 +19,7 @@ LEAST_TIMES, LEAST_SHARE, LEAST_LEAD = 5, 0.1, 2
 
 @dataclass(frozen=True)
 class Contradiction:
-    """It has no field for a position, a log or a day, since editors see it."""
+    """Only leads see it: what readers passed over stood above what they chose, so it tells the live order."""
 
     task: Task
     chosen: int  # An item, graded lower than the other.
@@ -69,13 +69,13 @@ def _searches_with_a_click(project: Project, matched: dict[int, list[Task]], tas
     return clicks
 
 
-def shown_to(editor: Reviewer | None, found: Sequence[Contradiction]) -> list[dict]:
-    """With their items. The editor sees the grades, and so is no longer offered those items."""
+def shown_to(lead: Reviewer | None, found: Sequence[Contradiction]) -> list[dict]:
+    """With their items. The lead sees the grades, and so is no longer offered those items."""
     ids = {pk for each in found for pk in (each.chosen, each.passed)}
     rows = Item.objects.select_related("destination", "document").defer("document__text", "document__html")
     items = rows.in_bulk(ids)
-    if editor:
-        expose(editor, ids)
+    if lead:
+        expose(lead, ids)
     return [vars(each) | {"chosen": items[each.chosen], "passed": items[each.passed]} for each in found]
 
 

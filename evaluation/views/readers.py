@@ -1,4 +1,4 @@
-"""What readers did, for editors: clicks that contradict the grades, and observed tasks. No rank is in either."""
+"""What readers did: clicks that contradict the grades, for leads, and observed tasks, for editors too."""
 
 from django import forms
 from django.contrib import messages
@@ -46,7 +46,7 @@ class StrikeForm(forms.Form):
     reason = forms.CharField(required=False)
 
 
-@needs(Role.EDITOR, related=("reviewer",))
+@needs(Role.LEAD, related=("reviewer",))
 def contradictions(request: HttpRequest, member: Member) -> HttpResponse:
     project = member.project
     page = page_of(request, clicks.contradictions(project), 25)

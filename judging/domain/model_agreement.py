@@ -1,7 +1,7 @@
 """How far each model's suggestions agree with people's grades, and so how far an editor should heed it."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,6 @@ from judging.domain.agreement import Agreement, Pairs, exact_share, kappa
 from judging.models import State, Suggestion
 from workbench.accounts.models import Project
 
-FEWEST_PARTIAL = 10
 AGREED = (State.PARTIAL, State.SETTLED)  # In a dispute the grade in force is only the lowest given.
 FEWEST_TO_HEED = 30  # items
 WORTH_A_LOOK = 0.3  # A model's weight, times its distance from the grade in force as a share of the scale.
@@ -23,7 +22,10 @@ LEANS_BY, FEWEST_TO_LEAN = 0.25, 10  # As for a reviewer.
 class ModelAgreement:
     model: str
     top: int
-    table: Pairs  # People's grade, then the model's.
+    table: Pairs  # People's settled grade, then the model's.
+    # The same for partly judged items. An editor may yet review those, and a table of any size can give their grades
+    # away, so they count towards the weight alone.
+    provisional: Pairs = field(default_factory=Counter)
 
     @property
     def items(self) -> int:
@@ -36,9 +38,10 @@ class ModelAgreement:
     @cached_property
     def weight(self) -> float:
         """Quadratic kappa, less the two standard errors that a model which only guessed might reach by luck."""
-        if self.items < FEWEST_TO_HEED:
+        table = self.table + self.provisional
+        if table.total() < FEWEST_TO_HEED:
             return 0.0
-        return max((kappa(self.table, 2) or 0) - 2 / self.items**0.5, 0.0)
+        return max((kappa(table, 2) or 0) - 2 / table.total() ** 0.5, 0.0)
 
     @property
     def least_gap(self) -> int | None:
@@ -91,13 +94,10 @@ def model_agreements(project: Project) -> list[ModelAgreement]:
     counts = said.values_list("model", "item__state", "item__grade", "grade").annotate(items=Count("*"))
     for model, state, people, grade, items in counts:
         tables[model][state][people, grade] += items
-    return [ModelAgreement(model, project.top, _compared(tables[model])) for model in sorted(tables)]
-
-
-def _compared(by_state: dict[int, Pairs]) -> Pairs:
-    """An editor may yet review a partly judged item, and a table of only a few would show its grade."""
-    partial = by_state[State.PARTIAL]
-    return by_state[State.SETTLED] + (partial if partial.total() >= FEWEST_PARTIAL else Counter())
+    return [
+        ModelAgreement(model, project.top, tables[model][State.SETTLED], tables[model][State.PARTIAL])
+        for model in sorted(tables)
+    ]
 
 
 def doubts(heeded: list[ModelAgreement]) -> QuerySet[Suggestion]:

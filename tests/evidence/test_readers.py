@@ -1,7 +1,6 @@
 """Sampled lists, clicks against the grades, and observations."""
 
 import json
-import re
 from datetime import timedelta
 from unittest import mock
 
@@ -139,14 +138,17 @@ def test_clicks_are_matched_by_url_and_whoever_sees_the_grades_is_not_offered_th
     put(project, "judgments", "task,doc,grade\nt,a,2\nt,b,0\nt,c,1\nsecret,a,2\nsecret,b,0")
     preferences = [(query, "https://X.org/b/?utm_source=s", "/a", 7) for query in "qs"]
     add_log(project, [searches(query, 1, 9, clicked=9) for query in "qs"], preferences=preferences)
-    editor, script = (person(project, name, Role.EDITOR) for name in ("editor", "script"))
-    page = signed_in(editor).get("/p/case/disputes/clicks/").text
+    editor = person(project, "editor", Role.EDITOR)  # What was passed over stood higher, which they must not learn.
+    assert signed_in(editor).get("/p/case/disputes/clicks/").status_code == 403
+    assert with_token(editor.member.user).get("/api/v1/projects/case/clicks").status_code == 403
+    assert "/clicks/" not in signed_in(editor).get("/p/case/disputes/").text
+    lead, script = (person(project, name, Role.LEAD) for name in ("lead", "script"))
+    page = signed_in(lead).get("/p/case/disputes/clicks/").text
     assert item_of(project, "t", "b").key in page and item_of(project, "secret", "b").key not in page
-    assert not re.search(r"\b(rank|position|above|higher|log\.csv)", page, re.IGNORECASE)
     [row] = with_token(script.member.user).get("/api/v1/projects/case/clicks").json()["results"]
     assert row.keys() == {"task", "chosen", "passed", "times", "opposite", "shared"}
     assert (row["chosen"]["doc"], row["passed"]["grade"], row["times"]) == ("b", 2, 7)
-    for each in (editor, script):
+    for each in (lead, script):
         assert [item.destination.doc for item in open_to(each).filter(task__case_id="t")] == ["c"]
 
 

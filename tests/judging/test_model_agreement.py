@@ -131,10 +131,10 @@ def test_a_grade_given_after_seeing_a_models_is_no_review():
 
 
 @pytest.mark.django_db
-def test_a_few_partly_judged_items_are_not_counted_since_the_table_would_show_their_grades():
+def test_partly_judged_items_are_not_counted_since_the_table_would_show_their_grades():
     project = scene(1, 10, reviews=2)
     put(project, "judgments", "task,doc,grade\n" + "".join(f"t0,d{n},2\n" for n in range(10)), model="a-model")
-    put(project, "judgments", "task,doc,grade\n" + "".join(f"t0,d{n},1\n" for n in range(9)))
-    assert model_agreements(project)[0].items == 0
-    put(project, "judgments", "task,doc,grade\nt0,d9,1\n")
-    assert model_agreements(project)[0].items == 10
+    put(project, "judgments", "task,doc,grade\n" + "".join(f"t0,d{n},1\n" for n in range(10)))
+    assert status(project)["models"][0]["confusion"] == [[0, 0, 0]] * 3
+    put(project, "judgments", "task,doc,grade\nt0,d9,1\n", reviewer="second")
+    assert model_agreements(project)[0].table == {(1, 2): 1}
