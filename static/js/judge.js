@@ -8,6 +8,7 @@ import * as meter from "./meter.js";
 import * as outbox from "./outbox.js";
 import { withStorage } from "./preferences.js";
 import * as reader from "./reader.js";
+import { meets } from "./tasks.js";
 
 const DRAFT = `draft ${document.body.dataset.account}`;
 const find = (selector) => document.querySelector(selector);
@@ -38,15 +39,18 @@ function show({ withBreak = false } = {}) {
   form.hidden = !card;
   find(".task-break")?.remove();
   if (!card) return stage.replaceChildren(ending ?? copyOf("#wait"));
-  const newTask = onStage && onStage.task !== card.task;
+  const turns = Boolean(onStage) && onStage.task !== card.task;
+  const stops = meets(card) && turns && withBreak;
+  if (card !== onStage) card.node.classList.toggle("turned", turns && !stops);
   onStage = card;
   stage.replaceChildren(card.node);
   form.elements.namedItem("item").value = card.key;
   answer.fill(form, card.draft ?? card.answer ?? undefined);
   reader.open();
   shownAt = performance.now();
-  find("#announce").textContent = card.node.querySelector(".reader h2").textContent;
-  if (withBreak && newTask) showBreak(card);
+  const [task, title] = [".brief h1", ".reader h2"].map((part) => card.node.querySelector(part).textContent);
+  find("#announce").textContent = turns ? `Task changed: ${task}. ${title}` : title;
+  if (stops) showBreak(card);
 }
 
 function showBreak(card) {

@@ -1,9 +1,11 @@
 import pytest
 from playwright.sync_api import expect
 
+from judging.domain.queue import set_priorities
 from judging.models import Item, Judgment, Snippet, State
 from tests import world as worlds
 from tests.browser.steps import card_key, hand_is_full, press, saved
+from tests.judging.scenes import scene
 from tests.projects import item_of, load_case, person
 
 
@@ -66,6 +68,19 @@ def test_a_new_task_begins_with_a_break_that_no_key_grades_through(page):
     expect(page.locator(".task-break")).to_have_count(0)
     saved(page)
     assert set(Judgment.objects.values_list("item__task__case_id", "grade")) == {("leak", 0)}
+
+
+def test_a_task_already_read_comes_back_marked_and_without_a_break(visit):
+    project = scene(2, 3)
+    turns = [item_of(project, f"t{task}", f"d{doc}").pk for task, doc in zip("010011", "001212", strict=True)]
+    set_priorities(project, {item: batch for batch, item in enumerate(turns)})
+    page = visit(person(project, "reviewer"), "/p/scene/judge/")
+    hand_is_full(page)
+    seen = []
+    for _ in range(5):
+        press(page, "0")
+        seen.append((page.locator(".task-break").count(), page.locator(".turned").count()))
+    assert seen == [(1, 0), (0, 1), (0, 0), (0, 1), (0, 0)]
 
 
 def test_the_queue_ends_with_what_was_put_off_and_undo_still_works(page):
