@@ -6,9 +6,11 @@ from django.test import Client
 from django.utils import timezone
 
 from tests.install import PASSWORD
+from tests.projects import person
 from workbench.accounts.invitations import first_account_link
 from workbench.accounts.models import Role, User
 from workbench.accounts.projects import create_project
+from workbench.accounts.resets import deactivate
 
 NEW_PASSWORD = {"password1": PASSWORD, "password2": PASSWORD}
 pytestmark = pytest.mark.django_db
@@ -17,6 +19,32 @@ pytestmark = pytest.mark.django_db
 def invitation(client, name, role=Role.EDITOR):
     page = client.post("/p/world/members/", {"username": name, "role": role.value}).text
     return re.search(r"/accounts/join/[\w-]+/", page)[0]
+
+
+def test_the_first_account_goes_straight_on_to_its_first_project(client):
+    assert client.post(first_account_link(), {"username": "first", **NEW_PASSWORD}).url == "/projects/new/"
+
+
+def test_a_lead_deactivates_and_activates_only_accounts_that_are_wholly_in_their_projects(signed_in):
+    project = create_project("world")
+    lead, ann, bob = person(project, "lead", Role.LEAD), person(project, "ann"), person(project, "bob")
+    create_project("other").members.create(user=bob.member.user, role=Role.REVIEWER)
+    client, anns = signed_in(lead), signed_in(ann)
+
+    def press(button, who):
+        return client.post("/p/world/members/", {button: who.member.pk}, follow=True).text
+
+    assert "your own account" in press("deactivate", lead)
+    assert "workbench user deactivate bob" in press("deactivate", bob)
+    assert "cannot sign in" in press("deactivate", ann) and anns.get("/p/world/").status_code == 302
+    assert [user.username for user in User.objects.filter(is_active=False)] == ["ann"]
+    deactivate(bob.member.user)
+    assert "workbench user activate bob" in press("activate", bob)
+    anns.post(
+        re.search(r"/accounts/reset/[\w-]+/", press("activate", ann))[0], {f"new_{k}": PASSWORD for k in NEW_PASSWORD}
+    )
+    assert anns.get("/p/world/").status_code == 200
+    assert [user.username for user in User.objects.filter(is_active=False)] == ["bob"]
 
 
 def test_the_first_account_comes_from_a_link_that_works_once(client):

@@ -54,24 +54,30 @@ def use_reset(token: str, password: str | None) -> User:
 
 
 @transaction.atomic
-def deactivate(user: User) -> None:
-    """Their roles and judgments stay."""
+def deactivate(user: User, by: User | None = None) -> None:
+    """Their roles and judgments stay. `by` is a lead, or None for the operator."""
+    if by == user:
+        raise Refused("That is your own account. Ask another lead to deactivate it.")
+    if obstacle := _out_of_reach(user, by, "deactivate"):
+        raise Refused(obstacle)
     if user.is_active:
         user.is_active = False
         user.save(update_fields=["is_active"])
         _shut_everyone_out(user, None)
-        note_everywhere(user, None, f"Deactivated the account of {user.username}.")
+        note_everywhere(user, by, f"Deactivated the account of {user.username}.")
 
 
 @transaction.atomic
-def activate(user: User) -> str:
+def activate(user: User, by: User | None = None) -> str:
     """The path of a reset link, since nothing that opened the account before does now."""
+    if obstacle := _out_of_reach(user, by, "activate"):
+        raise Refused(obstacle)
     if user.is_active:
         raise Refused(f"'{user.username}' is already active. 'workbench user reset' makes a reset link.")
     user.is_active = True
     user.save(update_fields=["is_active"])
-    note_everywhere(user, None, f"Activated the account of {user.username}.")
-    return reset_link(user)
+    note_everywhere(user, by, f"Activated the account of {user.username}.")
+    return reset_link(user, by)
 
 
 def note_everywhere(user: User, by: User | None, detail: str) -> None:
@@ -83,16 +89,21 @@ def _obstacle(user: User, by: User | None) -> str | None:
     """A lead could follow the link themselves, so it must open nothing that they cannot open already."""
     if not user.is_active:
         return f"'{user.username}' is deactivated. The operator can undo that with 'workbench user activate'."
-    if by is None:
-        return None
     if by == user:
         return "That is your own account. Change its password from the menu under your name."
+    return _out_of_reach(user, by, "reset")
+
+
+def _out_of_reach(user: User, by: User | None, action: str) -> str | None:
+    """A lead has a say over an account only if they lead every project that it is in."""
+    if by is None:
+        return None
     led = set(by.memberships.filter(role=Role.LEAD).values_list("project", flat=True))
     theirs = set(user.memberships.values_list("project", flat=True))
     if user.is_superuser or not (by.is_active and theirs and theirs <= led):
         return (
             f"The account '{user.username}' reaches beyond the projects that you lead. "
-            f"Ask the operator to run 'workbench user reset {user.username}'."
+            f"Ask the operator to run 'workbench user {action} {user.username}'."
         )
     return None
 

@@ -15,7 +15,7 @@ from django.views.decorators.cache import never_cache
 from workbench.accounts.access import public
 from workbench.accounts.backends import BY_PASSWORD
 from workbench.accounts.invitations import accept, find_invitation
-from workbench.accounts.models import User
+from workbench.accounts.models import Project, User
 from workbench.accounts.pausing import remember_browser
 from workbench.errors import Refused
 from workbench.forms import refusals_on
@@ -76,7 +76,10 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     invitation = find_invitation(token)
     if not invitation:
         return render(request, "accounts/dead_link.html", status=404)
-    onward = redirect("project", invitation.project.slug) if invitation.project else redirect("projects")
+    if invitation.project:
+        onward = redirect("project", invitation.project.slug)
+    else:
+        onward = redirect("projects" if Project.objects.exists() else "new-project")
     context = ways_in() | {"invitation": invitation, "token": token, "next": onward.url}
     # A link alone never opens an account that already exists.
     if existing := User.objects.named(invitation.username).first():

@@ -11,7 +11,7 @@ from workbench.accounts.access import needs
 from workbench.accounts.invitations import invite, withdraw
 from workbench.accounts.members import change_role
 from workbench.accounts.models import Member, Role
-from workbench.accounts.resets import reset_link
+from workbench.accounts.resets import activate, deactivate, reset_link
 from workbench.errors import Refused
 from workbench.forms import refusals_on
 from workbench.proxy import public_link
@@ -26,8 +26,8 @@ class InvitationForm(forms.Form):
 
 @needs(Role.LEAD)
 def members(request: HttpRequest, member: Member) -> HttpResponse:
-    if "reset" in request.POST:
-        return _reset(request, member)
+    if action := next((each for each in ("reset", "activate", "deactivate") if each in request.POST), None):
+        return _change_account(request, member, action)
     form = InvitationForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
@@ -37,12 +37,16 @@ def members(request: HttpRequest, member: Member) -> HttpResponse:
     return _page(request, member, form)
 
 
-def _reset(request: HttpRequest, member: Member) -> HttpResponse:
+def _change_account(request: HttpRequest, member: Member, action: str) -> HttpResponse:
     users = {str(each.pk): each.user for each in member.project.members.select_related("user")}
     try:
-        if not (user := users.get(request.POST.get("reset", ""))):
+        if not (user := users.get(request.POST.get(action, ""))):
             raise Refused("That person is no longer a member.")
-        link = public_link(request, reset_link(user, member.user))
+        if action == "deactivate":
+            deactivate(user, member.user)
+            messages.success(request, f"{user.username} is signed out and cannot sign in. Their judgments stay.")
+            return redirect("members", member.project.slug)
+        link = public_link(request, (activate if action == "activate" else reset_link)(user, member.user))
     except Refused as error:
         messages.error(request, str(error))
         return redirect("members", member.project.slug)

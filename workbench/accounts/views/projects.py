@@ -19,7 +19,10 @@ SCALES = [
 class ProjectForm(forms.Form):
     name = forms.CharField(max_length=100, widget=forms.TextInput({"autofocus": True}))
     slug = forms.SlugField(
-        max_length=50, required=False, help_text="Used in addresses and commands. Made from the name if left blank."
+        label="Short name",
+        max_length=50,
+        required=False,
+        help_text="Used in addresses and commands. Made from the name if left blank.",
     )
     scale = forms.TypedChoiceField(choices=SCALES, coerce=int, initial=2, help_text="Fixed once anything is graded.")
     reviews = forms.IntegerField(
