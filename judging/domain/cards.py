@@ -7,6 +7,7 @@ from judging.domain.addresses import is_web_url
 from judging.domain.changes import Change, changes_since_graded
 from judging.domain.contents import shown_fields
 from judging.domain.display import Body, body_of
+from judging.domain.texts import short_title
 from judging.models import Content, Destination, Document, Item, State, Task
 from workbench.accounts.models import Project
 
@@ -58,11 +59,11 @@ def card_of(project: Project, item: Item) -> Card:
 
 def _last_known(item: Item) -> Document | None:
     graded = Item.objects.filter(task=item.task_id, destination=item.destination_id).values("document")
-    return Document.objects.filter(pk__in=graded).only("title").last()
+    return Document.objects.filter(pk__in=graded).only("title", "own_title").last()
 
 
 def title_of(destination: Destination, document: Document | None) -> str:
-    return (document.title if document else destination.title) or destination.doc
+    return (short_title(document.title, document.own_title) if document else destination.title) or destination.doc
 
 
 def live_url(project: Project, destination: Destination, document: Document | None) -> str:

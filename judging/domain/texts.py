@@ -89,6 +89,17 @@ def own_titles(titles: list[str]) -> list[str]:
     return [" | ".join(each) for each in parts]
 
 
+def short_title(title: str, own_title: str) -> str:
+    """The title's own parts, with the separators that its author put between them."""
+    title = " ".join(title.split())
+    parts, own = TITLE_SEPARATOR.split(title), TITLE_SEPARATOR.split(own_title)
+    joints = ["", *TITLE_SEPARATOR.findall(title)]
+    for start in range(len(parts) - len(own) + 1):
+        if parts[start : start + len(own)] == own:
+            return own[0] + "".join(joints[at] + parts[at] for at in range(start + 1, start + len(own)))
+    return title
+
+
 def shown_fields(project: Display, document: Readable) -> dict[str, str]:
     """The lead's choice of fields. With none chosen, a record that has no text shows them all."""
     names = project.shown_fields or ([] if document.text else sorted(document.fields))

@@ -2,7 +2,7 @@ import pytest
 
 from judging.domain.nesting import shallow_page
 from judging.domain.pages import Page
-from judging.domain.texts import own_titles
+from judging.domain.texts import own_titles, short_title
 from judging.formats.records import DocumentRecord
 from workbench.errors import BadFile
 
@@ -48,6 +48,12 @@ def test_an_anchor_that_leads_to_no_text_reads_as_the_whole_page(anchor):
 @pytest.mark.parametrize("shape", ["{} — Acme 2.1 docs", "Acme | {}", "Acme v2: {}", "{} - Guide - Acme"])
 def test_a_title_loses_the_site_name_that_all_pages_share(shape):
     assert own_titles([shape.format(name) for name in ("Install", "Use")]) == ["Install", "Use"]
+
+
+@pytest.mark.parametrize("own", ["json — JSON: a guide", "a | b", "Use"])
+def test_a_title_is_shown_with_its_own_separators(own):
+    titles = [f"Acme » {name} — 2.1 docs" for name in (own, "Install")]
+    assert short_title(titles[0], own_titles(titles)[0]) == own
 
 
 def test_a_title_keeps_what_only_some_pages_share():

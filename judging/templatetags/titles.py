@@ -1,0 +1,8 @@
+"""Lists call a result what its card calls it."""
+
+from django import template
+
+from judging.domain.cards import title_of
+
+register = template.Library()
+register.filter(title_of)
