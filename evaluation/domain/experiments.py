@@ -82,26 +82,39 @@ def read(
     return store
 
 
-def take_in(experiment: Experiment, name: str, stream: Any, size: int, *, by: str, onward: str = "") -> Outcome | Job:
-    """Read a small file now, and a large one as a job."""
+def take_in(
+    experiment: Experiment,
+    name: str,
+    stream: Any,
+    size: int,
+    *,
+    by: str,
+    onward: str = "",
+    columns: dict[str, str] | None = None,
+) -> Outcome | Job:
+    """Read a small file now, and a large one as a job. `columns` says what its headings mean."""
     if size <= LARGE_IF_PACKED:
-        return read(experiment, name, stream, by=by)()
+        return read(experiment, name, stream, by=by, columns=columns)()
     with transaction.atomic():
         arguments = {
             "experiment_id": experiment.pk,
+            "columns": columns,
             "upload_id": uploads.keep(experiment.project, name, stream, limits.FILE_BYTES).pk,
         }
         return running.start(experiment.project, read_as_job, arguments, title=f"Read {name}", by=by, onward=onward)
 
 
-def read_as_job(progress: Progress, experiment_id: int, upload_id: int) -> Callable[[], Outcome]:
+def read_as_job(
+    progress: Progress, experiment_id: int, upload_id: int, columns: dict[str, str] | None = None
+) -> Callable[[], Outcome]:
     """The file names its units, so it is kept no longer than it must be."""
     if not (upload := progress.project.uploads.filter(pk=upload_id).first()):
         raise Refused("The file is no longer kept. Upload it again.")
     progress.report("Reading")
     try:
         with uploads.reopened(upload) as file:
-            store = read(progress.project.experiments.get(pk=experiment_id), upload.name, file, by=progress.job.by)
+            experiment = progress.project.experiments.get(pk=experiment_id)
+            store = read(experiment, upload.name, file, by=progress.job.by, columns=columns)
     except Refused:
         upload.delete()
         raise

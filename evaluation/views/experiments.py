@@ -10,8 +10,10 @@ from django.utils import timezone
 from evaluation.domain import experiments as testing
 from evaluation.models import Decision, Experiment
 from judging.domain.outcome import Outcome
+from judging.formats.units import UNITS
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
+from workbench.errors import Refused
 from workbench.forms import TextField, refusals_on
 from workbench.paging import page_of
 
@@ -60,6 +62,20 @@ class DataForm(forms.Form):
         "A row is one search, or any sum of a unit's searches. Neither the file nor its IDs are kept.",
     )
 
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        for column in UNITS.names:
+            self.fields[column] = forms.CharField(label=f"Heading of the {column}", required=False, max_length=100)
+
+    def heading_fields(self) -> list[forms.BoundField]:
+        return [self[column] for column in UNITS.names]
+
+    def columns(self) -> dict[str, str]:
+        named = [(self.cleaned_data[column], column) for column in UNITS.names if self.cleaned_data[column]]
+        if len({heading.casefold() for heading, _ in named}) < len(named):
+            raise Refused("One heading is given for two columns. Give each its own.")
+        return dict(named)
+
 
 @needs(Role.LEAD)
 def experiments(request: HttpRequest, member: Member) -> HttpResponse:
@@ -80,7 +96,8 @@ def experiment(request: HttpRequest, member: Member, experiment_id: int) -> Http
     if form.is_valid():
         with refusals_on(form):
             file = form.cleaned_data["file"]
-            done = testing.take_in(found, file.name, file, file.size, by=member.user.username, onward=request.path)
+            options: dict[str, Any] = {"by": member.user.username, "onward": request.path, "columns": form.columns()}
+            done = testing.take_in(found, file.name, file, file.size, **options)
             return (
                 redirect(request.path) if isinstance(done, Outcome) else redirect("job", member.project.slug, done.pk)
             )

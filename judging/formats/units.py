@@ -53,7 +53,7 @@ def _layout(randomised: str) -> Layout:
 
 def read_units(outer: Source, randomised: str) -> Iterator[UnitRow]:
     """Messages are stored, and a cell in the wrong column may name someone, so they give only a value's form."""
-    source, layout = unzipped(outer), _layout(randomised)
+    source, layout = unzipped(outer), _layout(randomised).mapping(outer.columns)
     source.private = True
     format = xlsx if xlsx.looks_like(source) else jsonl if jsonl.looks_like(source) else delimited
     try:

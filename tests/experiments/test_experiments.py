@@ -139,6 +139,24 @@ def test_a_lead_records_a_test_and_reads_a_large_file_as_a_job(signed_in, monkey
     assert "The treatment did better" in lead.get(page).text and not project.uploads.exists()
 
 
+@pytest.mark.parametrize("large_from", [10, 10**6])
+def test_a_lead_says_what_other_headings_mean(signed_in, monkeypatch, large_from):
+    project = create_project("site")
+    lead = signed_in(person(project, "lee", Role.LEAD))
+    page = lead.post("/p/site/reports/tests/", DESIGN)["Location"]
+    monkeypatch.setattr(experiments, "LARGE_IF_PACKED", large_from)
+    content = b"Wer,Gruppe,Erfolge\n" + b"a,A,1\nb,A,0\nc,B,1\n"
+
+    def send(**headings):
+        return lead.post(page, {"file": SimpleUploadedFile("data.csv", content), **headings})
+
+    assert "given for two columns" in send(unit="Wer", arm="wer").text
+    send(unit="Wer", arm="gruppe", events="Erfolge")
+    for job in project.jobs.all():
+        running.run(job.pk)
+    assert [arm["units"] for arm in project.experiments.get().readings.get().result["arms"]] == [2, 1]
+
+
 def test_a_script_does_the_same(workbench, tmp_path):
     lead = Script(create_project("site"), "lena", Role.LEAD)
     made = lead.send("/experiments", DESIGN)
