@@ -107,7 +107,7 @@ def import_grades(
 
     noun = "model suggestion" if suggested else "ruling" if final else "judgment"
     stored = count(results["new"] + results["superseding"], noun)
-    summary = f"Stored {stored}, superseding {count(results['superseding'], 'earlier grade')}."
+    summary = f"The file adds {stored}, superseding {count(results['superseding'], 'earlier grade')}."
     if results["unsure"]:
         summary += f" Marked “can't tell”: {results['unsure']:,}."
     if results["known"]:

@@ -21,7 +21,9 @@ AS_IT_IS = "-"
 
 class FileForm(forms.Form):
     file = forms.FileField(required=False)
-    text = TextField(label="Or paste", rows=4, required=False, help_text="A list of queries, or cells from a sheet.")
+    text = TextField(
+        label="Or paste", rows=4, required=False, help_text="The text of a file, or cells copied from a sheet."
+    )
 
     def clean(self) -> None:
         if not self.cleaned_data.get("file") and not self.errors:

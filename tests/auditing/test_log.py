@@ -96,7 +96,10 @@ def test_an_import_and_its_withdrawal_are_logged_but_not_a_repeat_or_a_dry_run(w
     workbench("withdraw", "world", number, "--dry-run")
     workbench("withdraw", "world", number)
     assert [entry[1:] for entry in news()] == [
-        ("import", f"Imported judgments.txt as import {number}. Stored 1 judgment, superseding 0 earlier grades."),
+        (
+            "import",
+            f"Imported judgments.txt as import {number}. The file adds 1 judgment, superseding 0 earlier grades.",
+        ),
         ("withdrawal", f"Withdrew import {number}, judgments.txt: 1 grade taken back."),
     ]
 

@@ -35,7 +35,7 @@ def test_importing_a_file_twice_changes_nothing(project, options):
 def test_a_later_file_supersedes_without_erasing_and_says_how_many(project):
     put(project, "judgments", GRADES)
     outcome = put(project, "judgments", "task,doc,grade\nt,a,1\nt,b,0\nt,c,0\n")
-    assert outcome.summary == "Stored 2 judgments, superseding 1 earlier grade. Already there: 1."
+    assert outcome.summary == "The file adds 2 judgments, superseding 1 earlier grade. Already there: 1."
     assert (Judgment.objects.count(), status(project)["judgments"], states(project)["a"]) == (4, 3, ("settled", 1))
 
 

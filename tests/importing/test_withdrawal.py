@@ -132,7 +132,7 @@ def test_what_a_decision_or_a_run_rests_on_is_not_withdrawn():
 
 def test_a_dry_run_stores_nothing_and_the_command_withdraws_by_number(workbench):
     project = load_case("anchors")
-    assert "Stored 7 judgments" in workbench("import", "judgments", "case", ANCHORS / "judgments.csv", "--dry-run").out
+    assert "adds 7 judgments" in workbench("import", "judgments", "case", ANCHORS / "judgments.csv", "--dry-run").out
     assert not Judgment.objects.exists()
     number = workbench("withdraw", "case").out.splitlines()[-1].split("\t")[0]
     workbench("withdraw", "case", number)

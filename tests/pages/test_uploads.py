@@ -48,7 +48,7 @@ def test_a_preview_says_what_would_change_and_stores_nothing_until_the_import(le
     )
     assert all(each in told for each in ("1 judgment, superseding 1", "Already there: 1", "Left unjudged: 1 row"))
     assert item_of(lead.project, "e401", "errors#e500").grade == 0
-    assert "Stored 1 judgment" in lead.press("import")
+    assert "adds 1 judgment" in lead.press("import")
     assert (item_of(lead.project, "e401", "errors#e500").grade, lead.project.uploads.count()) == (1, 0)
 
 
@@ -58,7 +58,7 @@ def test_unknown_columns_and_grades_are_mapped_on_the_preview(lead):
     assert "'0,5' is not on this project's scale" in lead.press(
         "import", column0="query", column1="doc", column2="grade"
     )
-    assert "Stored 2 judgments" in lead.press("import", value0="0", value1="2")
+    assert "adds 2 judgments" in lead.press("import", value0="0", value1="2")
     assert Judgment.objects.count() == 7  # Choices that were never previewed are shown first.
     lead.press("import")
     assert [item_of(lead.project, "e401", doc).grade for doc in ("delete", "secrets")] == [0, 2]
