@@ -102,11 +102,18 @@ def open_reason(counts: dict[str, int], sealed: int, disputes_matter: bool) -> s
     waiting = {state: n for state, n in counts.items() if n and state != "disputed"}
     parts = []
     if waiting:
-        states = ", ".join(f"{n:,} {state}" for state, n in waiting.items())
         total = sum(waiting.values())
-        holdout = f"; {sealed:,} in sealed holdout tasks" if sealed else ""
-        detail = "" if waiting.keys() == {"unjudged"} and not sealed else f" ({states}{holdout})"
-        parts.append(f"{count(total, 'item')} still {'needs' if total == 1 else 'need'} judging{detail}.")
+        needs = "needs" if total == 1 else "need"
+        if waiting.keys() == {"partial"}:
+            parts.append(f"{count(total, 'item')} still {needs} another review.")
+        else:
+            states = ", ".join(f"{n:,} {state}" for state, n in waiting.items())
+            detail = "" if waiting.keys() == {"unjudged"} else f" ({states})"
+            parts.append(f"{count(total, 'item')} still {needs} judging{detail}.")
+        if sealed >= total:
+            parts.append(f"{'It is' if total == 1 else 'They are all'} in the sealed holdout.")
+        elif sealed:
+            parts.append(f"The sealed holdout has {sealed:,} of them.")
     if disputes_matter or not waiting:
         parts.append(f"The ruling on {count(counts['disputed'], 'dispute')} could change a rule's result.")
     return " ".join(parts)

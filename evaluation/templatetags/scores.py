@@ -50,6 +50,18 @@ def ungraded(counts: dict[str, int]) -> int:
 
 
 @register.filter
+def present(counts: dict[str, int]) -> list[tuple[str, int]]:
+    return [(state, n) for state, n in counts.items() if n]
+
+
+@register.filter
+def is_blank(report: dict[str, Any]) -> bool:
+    """Whether nothing in the two windows has a grade. The open counts take in the sealed tasks; the windows do not."""
+    without = report["open"]["unjudged"] + report["open"]["stale"] - report["holdout"]["open"]
+    return 0 < report["window_items"] <= without
+
+
+@register.filter
 def move(result: dict[str, Any], side: str) -> str:
     """How a result's rank compares with its rank in the other list."""
     rank, other = result["rank"], result["other_rank"]

@@ -1,7 +1,7 @@
 """Changing a project's tasks. Every change makes a new pack."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import StrEnum
 from itertools import count as counting
 
@@ -112,9 +112,7 @@ def _apply(project: Project, tasks: dict[str, Task], records: list[TaskRecord]) 
     for record in records:
         if not record.case_id:
             found = _match(record, by_query[record.queries[0]])
-            task = found or Task(
-                project=project, case_id=_new_case_id(record.queries[0], tasks), queries=record.queries
-            )
+            task = found or Task(project=project, case_id=new_case_id(record.queries[0], tasks), queries=record.queries)
             _fill(tasks.setdefault(task.case_id, task), record, named)
     return named
 
@@ -143,7 +141,7 @@ def _match(record: TaskRecord, tasks: list[Task]) -> Task | None:
     return alike[0] if alike else None
 
 
-def _new_case_id(query: str, taken: dict[str, Task]) -> str:
+def new_case_id(query: str, taken: Collection[str]) -> str:
     stem = slugify(query, allow_unicode=True)[:40].strip("-") or "task"
     if stem not in taken:
         return stem

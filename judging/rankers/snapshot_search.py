@@ -21,7 +21,7 @@ class SnapshotSettings(forms.Form):
     weights = WeightsField(
         required=False,
         initial={"title": 1.0, "text": 1.0},
-        help_text="Such as title=5, text=1. Name another field of the corpus to search that too.",
+        help_text="Such as title=5, text=1. Either weighs 1 if left out. Name another field to search that too.",
     )
     restrict = PairsField(
         label="Restrict by reader conditions",

@@ -60,6 +60,12 @@ class ConditionsForm(forms.Form):
 
 
 class TaskForm(ConditionsForm):
+    case_id = forms.CharField(
+        label="Task ID",
+        required=False,
+        max_length=CHARACTERS["task"],
+        help_text="It never changes. Made from the first query if left blank.",
+    )
     groups = forms.CharField(required=False, max_length=1000, help_text="Labels, with semicolons between.")
     mark = forms.ChoiceField(
         required=False,

@@ -11,8 +11,9 @@ from django.views.decorators.http import require_POST
 from judging.domain.disputes import LIVE, Conflict
 from judging.domain.known_answers import add_known_answer, search_snapshot
 from judging.domain.locking import locked
-from judging.domain.packs import Grades, GradesAtStake, change_pack
+from judging.domain.packs import Grades, GradesAtStake, change_pack, current_tasks, new_case_id
 from judging.domain.samples import origins, stands_for
+from judging.domain.shared_tasks import shared_tasks
 from judging.domain.versions import retire_version, versions_in_use
 from judging.models import Task
 from judging.models.task import DETAILS
@@ -23,6 +24,7 @@ from workbench.accounts.models import Member
 from workbench.errors import Refused
 from workbench.forms import refusals_on
 from workbench.paging import page_of, search_text
+from workbench.wording import count
 
 SHOWN: dict[str, tuple[str, Callable[[Task], bool]]] = {
     "": ("Every task", lambda task: not task.retired),
@@ -38,7 +40,7 @@ def tasks(request: HttpRequest, member: Member) -> HttpResponse:
     words, (_, shown) = search_text(request).casefold().split(), SHOWN.get(request.GET.get("show", ""), SHOWN[""])
     found = [
         task
-        for task in member.project.tasks.order_by("id")
+        for task in shared_tasks(member.project)
         if shown(task)
         and all(
             word in " ".join([task.case_id, task.acceptance, *task.queries, *task.groups]).casefold() for word in words
@@ -61,6 +63,7 @@ def edit(request: HttpRequest, member: Member, task_id: int | None = None) -> Ht
     initial = TaskForm.initial_for(task.values(("case_id", *DETAILS))) if task else {}
     form, asking = TaskForm(request.POST or None, initial=initial), bool(request.POST.get("grades"))
     form.fields["case_id"].disabled = bool(task)
+    form.fields["queries"].widget.attrs["autofocus"] = not task
     if form.is_valid():
         try:
             saved = _save(member, task, form, request.POST.get("seen", ""))
@@ -82,13 +85,27 @@ def edit(request: HttpRequest, member: Member, task_id: int | None = None) -> Ht
 def _save(member: Member, task: Task | None, form: TaskForm, seen: str) -> str:
     project, record, grades = member.project, form.record(), form.cleaned_data["grades"]
     with locked(project):
-        if task is None and project.tasks.filter(case_id=record.case_id).exists():
-            raise Refused(f"There is already a task '{record.case_id}'.")
-        if task and seen != str(task.versions.count()):
+        if task is None:
+            return _add(member, form)
+        if seen != str(task.versions.count()):
             raise Conflict("Someone changed this task while you were editing it. Saving again replaces their change.")
         return change_pack(
             project, [record], grades=Grades(grades) if grades else None, by=member.user.username
         ).summary
+
+
+def _add(member: Member, form: TaskForm) -> str:
+    project, record = member.project, form.record()
+    taken, current = set(project.tasks.values_list("case_id", flat=True)), current_tasks(project)
+    if record.case_id in taken:
+        raise Refused(f"There is already a task '{record.case_id}'.")
+    if not record.case_id:
+        query = record.queries[0]
+        if twin := next((each for each in current if query in each.queries and each.reader == form.reader()), None):
+            raise Refused(f"Task '{twin.case_id}' has this query for the same reader. To add another, give it an ID.")
+        record.case_id = new_case_id(query, taken)
+    change_pack(project, [record], by=member.user.username)
+    return f"Added '{record.case_id}'. That makes {count(len(current) + 1, 'task')}."
 
 
 @edits

@@ -23,13 +23,20 @@ document.addEventListener("change", ({ target }) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && event.target.form?.matches("[data-quick]")) {
-    event.target.form.requestSubmit();
-  }
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  const { form } = event.target;
+  const button = form?.querySelector("button[data-quick]");
+  if (button || form?.matches("[data-quick]")) form.requestSubmit(button);
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (!detail.successful) detail.target.textContent = "The server did not take that. Check the connection, and try again.";
 });
+
+// On a phone, a row of links scrolls sideways.
+for (const link of document.querySelectorAll("nav > [aria-current=true]")) {
+  const row = link.parentElement;
+  row.scrollLeft = link.offsetLeft - row.offsetLeft - (row.clientWidth - link.offsetWidth) / 2;
+}
 
 outbox.send();
