@@ -17,7 +17,7 @@ test: .venv/installed-dev
 test-engines: .venv/installed-dev
 	$(BIN)/pytest -q tests/engines/check_*.py
 
-# These take minutes, and docs/operating.md says what each needs. The first two build from the last commit.
+# These take minutes, and docs/architecture.md says what each needs. The first two build from the last commit.
 .PHONY: test-wheel test-image test-resilience
 test-wheel test-image test-resilience: test-%: .venv/installed-dev
 	$(BIN)/pytest -q -s tests/operating/check_$*.py

@@ -5,7 +5,19 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 
-from benchmarks import crowd, forecasting, moving, painting, reporting, saving, scoring, starting, touring, weight
+from benchmarks import (
+    calling,
+    crowd,
+    forecasting,
+    moving,
+    painting,
+    reporting,
+    saving,
+    scoring,
+    starting,
+    touring,
+    weight,
+)
 from benchmarks.figures import Figure
 from benchmarks.stage import Stage
 
@@ -19,6 +31,7 @@ ON_EACH_DATABASE: dict[str, Measure] = {
     "files": moving.measure,
     "start": starting.measure,
     "pages": touring.measure,
+    "calls": calling.measure,
 }
 ONCE: dict[str, Measure] = {
     "paint": painting.measure,
@@ -36,6 +49,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description="Measure speed against its targets.")
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(rows)} (default: all)")
     parser.add_argument("--on", choices=servers, help="one database only; postgresql needs WORKBENCH_TEST_POSTGRES")
+    parser.add_argument("--tasks", type=int, default=1000, help="the size of the project for pages and calls")
     options = parser.parse_args()
     if unknown := set(options.rows) - rows.keys():
         parser.error(f"there is no row '{min(unknown)}'")
@@ -43,7 +57,7 @@ def main() -> int:
     all_met = True
     print(Figure.HEADING)
     for at, database in enumerate([options.on] if options.on else servers):
-        with Stage(servers[database]) as stage:
+        with Stage(servers[database], options.tasks) as stage:
             for name in options.rows or rows:
                 if at == 0 or name in ON_EACH_DATABASE:
                     for figure in rows[name](stage):

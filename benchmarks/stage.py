@@ -13,6 +13,7 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
+from statistics import median
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -20,6 +21,7 @@ import psycopg
 
 from benchmarks import data
 from benchmarks.clients import Client, FloorClient
+from benchmarks.figures import seconds_of
 
 ROOT = Path(__file__).parent.parent
 SLUG = "bench"
@@ -27,9 +29,9 @@ DOCUMENTS = 100_000
 
 
 class Stage(ExitStack):
-    def __init__(self, postgres: str) -> None:
+    def __init__(self, postgres: str, skewed_tasks: int = 1000) -> None:
         super().__init__()
-        self.postgres = postgres
+        self.postgres, self.skewed_tasks = postgres, skewed_tasks
 
     def site(self) -> "Site":
         """An empty data folder and database."""
@@ -57,6 +59,16 @@ class Stage(ExitStack):
         return self.site().fill(tasks=20, documents=2000)
 
     @cached_property
+    def skewed(self) -> "Site":
+        site = self.site()
+        site.python("manage.py", "migrate")
+        site.python("-m", "benchmarks.skewed", str(self.skewed_tasks))
+        if self.postgres:  # As autovacuum would have by the time that anyone looked.
+            with psycopg.connect(site.database_url, autocommit=True) as connection:
+                connection.execute("VACUUM ANALYZE")
+        return site
+
+    @cached_property
     def floor_url(self) -> str:
         site = self.site()
         site.python("-m", "benchmarks.floor")
@@ -67,6 +79,10 @@ class Stage(ExitStack):
 
     def floor_client(self) -> FloorClient:
         return self.enter_context(FloorClient(self.floor_url))
+
+    def floor_seconds(self) -> float:
+        (floor := self.floor_client()).open()
+        return median(seconds_of(floor.save)[0] for _ in range(200))
 
 
 class Site:
@@ -80,6 +96,13 @@ class Site:
         if done.returncode:
             raise RuntimeError(f"{' '.join(arguments)}: {done.stderr}")
         return done.stdout
+
+    def command(self, *arguments: str) -> None:
+        """Run a command for its time alone. Only status 2 is an error: the others are verdicts."""
+        command, quiet = [sys.executable, "manage.py", *arguments], subprocess.DEVNULL
+        done = subprocess.run(command, env=self.environment, cwd=ROOT, stdout=quiet, stderr=subprocess.PIPE, text=True)
+        if done.returncode == 2:
+            raise RuntimeError(f"{' '.join(arguments)}: {done.stderr}")
 
     def start(self, *arguments: str, **options: Any) -> subprocess.Popen[str]:
         return self.spawn([sys.executable, *arguments], **options)

@@ -42,7 +42,7 @@ def test_a_save_and_the_next_card_take_at_most_ten_statements_and_more_only_once
         for _ in range(queue.BATCH):
             count, key = statements(lambda: save(client, reviewer, key))  # noqa: B023
             counts.append(count)
-        usual, claiming = {"sqlite": (9, 20), "postgresql": (10, 21)}[connection.vendor]
+        usual, claiming = {"sqlite": (9, 19), "postgresql": (10, 21)}[connection.vendor]
         assert counts == [usual] * (queue.BATCH - 1) + [claiming]
 
 
