@@ -1,15 +1,20 @@
+import gc
 import os
-from contextlib import ExitStack
+import shutil
+from contextlib import closing
 
 import pytest
+from filelock import FileLock
 from hypothesis import HealthCheck, settings
 
 from tests.install import Install, new_database
+from workbench.home import DATABASE_FILE
 
 pytest_plugins = ["tests.fixtures.browser", "tests.fixtures.clients", "tests.fixtures.command_line"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 settings.load_profile("seeded")
+gc.set_threshold(50_000, 20, 100)  # With all that the tests import, Python's own spends a tenth of their time sweeping.
 
 
 @pytest.fixture
@@ -20,17 +25,34 @@ def install(tmp_path):
     made.close()
 
 
+@pytest.fixture(scope="session")
+def migrated_home(tmp_path_factory):
+    """An empty install's data folder after its first command, made once for all workers. Migrating takes seconds."""
+    base = tmp_path_factory.getbasetemp()
+    home = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "migrated"
+    with FileLock(home.with_suffix(".lock")):
+        if not home.exists():
+            Install(home).run("project", "list")
+    return home
+
+
+@pytest.fixture
+def ready_install(install, migrated_home):
+    """An empty install on SQLite, for a test that is not about its first start."""
+    install.home.mkdir(mode=0o700)
+    shutil.copy(migrated_home / DATABASE_FILE, install.home)
+    return install
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def any_install(request, tmp_path):
     """An empty install on each database in turn."""
-    with ExitStack() as stack:
-        url = ""
-        if request.param == "postgresql":
-            if not os.environ.get("WORKBENCH_TEST_POSTGRES"):
-                pytest.skip("set WORKBENCH_TEST_POSTGRES to the URL of a PostgreSQL server that tests may use")
-            url = stack.enter_context(new_database(os.environ["WORKBENCH_TEST_POSTGRES"]))
-        made = Install(tmp_path / "home", url)
-        stack.callback(made.close)
+    if request.param == "sqlite":
+        yield request.getfixturevalue("ready_install")
+        return
+    if not (server := os.environ.get("WORKBENCH_TEST_POSTGRES")):
+        pytest.skip("set WORKBENCH_TEST_POSTGRES to the URL of a PostgreSQL server that tests may use")
+    with new_database(server) as url, closing(Install(tmp_path / "home", url)) as made:
         yield made
 
 

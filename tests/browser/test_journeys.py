@@ -108,6 +108,7 @@ def test_a_newcomer_grades_rules_and_sees_the_demos_verdict(install, new_page):
     expect(page.locator(".verdict")).to_contain_text(re.compile("Hold.*rises.*hides a failure.*leaked-key", re.DOTALL))
 
 
+@pytest.mark.usefixtures("ready_install")
 def test_cranfield_is_judged_on_its_own_text_and_says_review(install, new_page):
     data = public_data("cranfield")
     install.run("project", "create", "cran", "--scale", "0-4")

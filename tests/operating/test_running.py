@@ -27,6 +27,7 @@ arguments = capturing.plan(project, [capturing.Wanted(project.rankers.get().pk, 
 running.start(project, capturing.capture, arguments, title="Capture")"""
 
 
+@pytest.mark.usefixtures("ready_install")
 def test_sigterm_finishes_a_request_and_hands_a_job_back_for_a_worker(install, tmp_path):
     install.environment["WORKBENCH_ALLOW_PRIVATE"] = "127.0.0.1"
     with Shop() as shop:

@@ -11,6 +11,11 @@ from tests import world as worlds
 from tests.routes import crawl, crawl_api, with_token
 
 FOR_LEADS = [*worlds.RUNS, "ranker-pangolin", worlds.SETTINGS["boost"], "nDCG", "Success@"]
+FOR_EDITORS = ["colleague", "ruling-of-an-editor", "model-of-a-vendor", "holdout"]
+
+
+def replies_at(seen, pattern):
+    return str([reply for url, reply in seen.items() if re.search(pattern, url)])
 
 
 def all_that_is_seen(world, client, role):
@@ -29,33 +34,23 @@ def all_that_is_seen(world, client, role):
 
 
 @pytest.mark.parametrize("role", ["reviewer", "editor"])
-def test_no_route_names_a_ranker_a_rank_or_a_score(world, signed_in, role):
-    for url, reply in all_that_is_seen(world, signed_in(world.people[role]), role).items():
+def test_no_route_names_a_ranker_a_rank_or_a_score_and_only_editors_see_what_others_said(world, signed_in, role):
+    seen = all_that_is_seen(world, signed_in(world.people[role]), role)
+    for url, reply in seen.items():
         assert reply[0] < 500
         for secret in FOR_LEADS:
             assert secret not in str(reply), url
         assert not re.search(r"\b(rank \d|score[sd]?\W+\d|baseline|candidate)", reply[2], re.IGNORECASE), url
+        assert role == "editor" or not [secret for secret in FOR_EDITORS if secret in reply[2].lower()], url
+    assert role == "reviewer" or all(secret in replies_at(seen, "^/p/") for secret in FOR_EDITORS)
 
 
-def test_the_same_walk_does_find_them_for_a_lead(world, signed_in):
-    everything = str(crawl(signed_in(world.people["lead"]), world.samples))
-    assert all(secret in everything for secret in FOR_LEADS)
-    by_token = str(crawl_api(with_token(world.people["lead"].member.user), world.samples))
-    assert all(secret in by_token for secret in FOR_LEADS)
-
-
-def test_a_reviewer_sees_nothing_that_others_said_and_no_holdout_mark(world, signed_in):
-    secrets = ["colleague", "ruling-of-an-editor", "model-of-a-vendor", "holdout"]
-    for url, (_, _, body) in all_that_is_seen(world, signed_in(world.people["reviewer"]), "reviewer").items():
-        assert not [secret for secret in secrets if secret in body.lower()], url
-    editor_sees = str(crawl(signed_in(world.people["editor"]), world.samples))
-    assert all(secret in editor_sees for secret in secrets)
-
-
-def test_the_judging_screen_is_as_blind_for_a_lead(world, signed_in):
+def test_the_same_walk_does_find_them_for_a_lead_whose_judging_screen_is_as_blind(world, signed_in):
     seen = all_that_is_seen(world, signed_in(world.people["lead"]), "lead")
-    screens = str([reply for url, reply in seen.items() if re.search("/judge/|exchange|/queue", url)])
-    assert not [secret for secret in (*FOR_LEADS, "colleague", "holdout", "model-of-a-vendor") if secret in screens]
+    for replies in (replies_at(seen, "^/p/"), replies_at(seen, "^/api/")):
+        assert all(secret in replies for secret in FOR_LEADS)
+    screens = replies_at(seen, "/judge/|exchange|/queue")
+    assert not [secret for secret in (*FOR_LEADS, *FOR_EDITORS) if secret in screens]
 
 
 @pytest.mark.django_db

@@ -230,6 +230,7 @@ def test_a_source_file_takes_its_credential_from_the_environment(project, workbe
     assert "It has 'live'" in workbench("freeze", "docs", "dead", status=2).err
 
 
+@pytest.mark.usefixtures("ready_install")
 def test_a_crawl_that_is_killed_goes_on_from_the_pages_that_it_has(install, tmp_path):
     reached, killed = threading.Event(), threading.Event()
 
