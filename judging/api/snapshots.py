@@ -3,6 +3,7 @@
 from datetime import datetime
 from typing import Any
 
+from django.db.models import F
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
 
@@ -52,8 +53,11 @@ def get_snapshot(member: Member, snapshot_id: int) -> models.Snapshot:
 @operations.get("/snapshots/{int:snapshot_id}/documents", Role.LEAD, Page[Entry])
 def list_documents(member: Member, snapshot_id: int, paging: Query[Paging]) -> Any:
     """List a snapshot's documents."""
-    documents = models.Document.objects.filter(entries__snapshot=get_snapshot(member, snapshot_id))
-    return page(documents.only(*Entry.model_fields), paging)
+    # As a sum, the snapshot cannot tempt the database to its index, after which every page would sort all of it.
+    entries = models.Entry.objects.alias(of=F("snapshot") + 0).filter(of=get_snapshot(member, snapshot_id).pk)
+    found = page(entries, paging, by="document_id")
+    documents = models.Document.objects.filter(pk__in=[entry.document_id for entry in found["results"]])
+    return found | {"results": list(documents.order_by("id").only(*Entry.model_fields))}
 
 
 @operations.get("/documents/{int:document_id}", Role.LEAD, Document)

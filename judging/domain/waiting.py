@@ -5,7 +5,7 @@ from statistics import median
 
 from django.db.models import Exists, OuterRef, Q
 
-from judging.domain.queue import assigned_tasks, expose, open_to
+from judging.domain.queue import assigned_tasks, count_open_to, expose, open_to
 from judging.models import Reviewer, State
 
 RECENT, LOOKED_AT = 50, 500  # Imported judgments and corrections have no time.
@@ -24,7 +24,9 @@ class Waiting:
 
 def left_for(reviewer: Reviewer, *, most: int | None = None) -> int:
     """Counting them all takes time that grows with the pool."""
-    return 0 if reviewer.set_aside else open_to(reviewer).filter(assigned_tasks(reviewer))[:most].count()
+    if reviewer.set_aside:
+        return 0
+    return open_to(reviewer).filter(assigned_tasks(reviewer))[:most].count() if most else count_open_to(reviewer)
 
 
 def pace(reviewer: Reviewer) -> float | None:

@@ -4,11 +4,11 @@ from typing import Any
 
 from django.db import models
 
+from judging.formats.records import READER_CONDITIONS
 from judging.models.permanent import Permanent
 from workbench.accounts.models import Project
 
 # What the ranker is told about the reader; with the acceptance condition, what a grade is given under.
-READER_CONDITIONS = ("version", "role", "locale", "filters")
 CONDITIONS = ("acceptance", *READER_CONDITIONS)
 DETAILS = (*CONDITIONS, "queries", "groups", "critical", "holdout", "volume")
 

@@ -12,6 +12,7 @@ from judging.domain.configuring import configure
 from judging.domain.grading import Action, Answer, record
 from judging.domain.history import reasons_wanted
 from judging.domain.reviewers import set_aside
+from judging.domain.waiting import left_for
 from judging.models import Claim, State
 from tests.judging.scenes import let_leases_end, people, rule, scene, seen
 
@@ -119,6 +120,7 @@ class Day:
         let_leases_end()
 
     def deal(self, who, *_):
+        assert left_for(who) == left_for(who, most=100)
         live = Claim.objects.filter(expires_at__gt=timezone.now())
         mine = set(live.filter(reviewer=who).values_list("item", flat=True))
         others = Counter(live.exclude(reviewer=who).values_list("item", flat=True))
