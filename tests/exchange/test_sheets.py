@@ -7,10 +7,11 @@ from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
 from judging.domain.exporting import EXPORTS
+from judging.domain.queue import expose
 from tests import world as worlds
 from tests.exchange.files import given, said, take
 from tests.importing.sites import corpus, small_project, states
-from tests.projects import put
+from tests.projects import item_of, person, put
 from workbench.accounts.projects import create_project
 from workbench.errors import BadFile
 
@@ -47,6 +48,12 @@ def test_a_sheet_is_shuffled_and_leaves_out_what_its_reviewer_has_answered():
     rows = sheet(project, reviewer="ann")
     assert sorted(row["doc"] for row in rows) == [f"d{number:02}" for number in range(1, 10)]
     assert len(sheet(project, limit=4)) == 4
+
+
+def test_a_sheet_leaves_out_an_item_whose_grades_its_reviewer_has_seen():
+    project = small_project()
+    expose(person(project, "eve"), [item_of(project, "t", "a").pk])
+    assert [row["doc"] for row in sheet(project, reviewer="eve")] == ["b"]
 
 
 def test_a_workbook_comes_back_by_its_keys_though_its_ids_were_rewritten():

@@ -1,12 +1,14 @@
 import pytest
 
+from judging.domain.cards import card_of
 from judging.domain.configuring import configure
 from judging.domain.lists import unpack_list
 from judging.domain.pooling import set_open
+from judging.domain.queue import expose
 from judging.domain.runs import find_run
 from judging.models import Destination
 from tests.importing.sites import corpus, run_of, small_project, states
-from tests.projects import pool, put, report
+from tests.projects import item_of, person, pool, put, report
 from workbench.errors import BadFile, Refused
 
 pytestmark = pytest.mark.django_db
@@ -57,6 +59,26 @@ def test_declaring_base_urls_equivalent_matches_runs_and_grades_already_stored()
     configure(project, equivalent_urls=[[SITE, "http://staging.example.org"]])
     assert listed(project) == ["a", "b"]
     assert states(project) == {"a": ("settled", 2), "b": ("unjudged", None)}
+
+
+def test_two_items_that_turn_out_to_be_one_keep_rulings_exposures_and_each_reviewers_last_grade():
+    project, staging = small_project(pooled=()), "http://staging.example.org"
+    put(project, "judgments", "task,doc,grade,reviewer\nt,a,0,ann\n")
+    put(project, "judgments", f"task,url,grade,reviewer\nt,{staging}/a,2,ann\n")
+    put(project, "judgments", f"task,url,grade\nt,{staging}/a,1\n", final=True)
+    expose(eve := person(project, "eve"), [item_of(project, "t", f"{staging}/a").pk])
+    configure(project, equivalent_urls=[[SITE, staging]])
+    merged = project.items.get()
+    assert states(project) == {"a": ("settled", 1)}
+    assert list(merged.judgments.order_by("id").values_list("grade", "current")) == [(0, False), (2, True)]
+    assert [each.item for each in eve.exposures.all()] == [merged]
+
+
+def test_a_title_on_a_card_has_lost_the_markup_that_would_tell_its_engine():
+    project = small_project("", pooled=())
+    put(project, "run", run_of("a,<em>Reset</em> a List<Key>", column="doc,title"), name="new")
+    pool(project, "new")
+    assert card_of(project, project.items.get()).title == "Reset a List<Key>"
 
 
 def test_ignoring_anchors_scores_whole_pages_and_can_be_undone():

@@ -121,3 +121,10 @@ def test_an_item_is_judged_once_whichever_snapshots_hold_it():
     pool(project, "new")
     queued = project.items.filter(queued=True).values_list("destination__doc", "document__text")
     assert sorted(queued) == [("a", "Alpha"), ("b", "Beta"), ("b", "Changed")]
+
+
+def test_a_graded_document_that_leaves_the_snapshot_is_no_current_item():
+    project = small_project(pooled=())
+    put(project, "judgments", GRADES)
+    put(project, "corpus", corpus(a="Alpha"))
+    assert states(project) == {"a": ("settled", 2)}

@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from judging.domain.changes import Change, changes_since_graded, word_changes
+from judging.domain.grading import Action
 from judging.domain.packs import Grades
 from tests.judging.scenes import first, new_snapshot, offered, people, rule, scene, standing
 from tests.projects import grade, item_of, person, put
@@ -38,6 +39,14 @@ def test_changed_text_that_nobody_graded_is_merely_unjudged():
     project = scene()
     new_snapshot(project, d0="Rewritten.")
     assert (standing(first(project)), changes_since_graded(project, first(project))) == (("unjudged", None), [])
+
+
+@pytest.mark.django_db
+def test_changed_text_of_which_someone_could_not_tell_is_not_stale():
+    project = scene()
+    grade(person(project, "ann"), first(project), action=Action.UNSURE, reason="Which version?")
+    new_snapshot(project, d0="Rewritten.")
+    assert standing(first(project)) == ("unjudged", None)
 
 
 texts = st.lists(st.sampled_from("abcd"), max_size=20).map(" ".join)

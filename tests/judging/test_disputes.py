@@ -192,3 +192,19 @@ def test_a_grade_that_arrives_after_a_split_is_stored_and_a_ruling_is_a_conflict
     assert standing(item_of(project, "admins", "d1")) == ("partial", 2)
     with pytest.raises(disputes.Conflict, match="has changed"):
         rule(team[2], item, 1)
+
+
+def test_another_review_is_one_more_than_were_given_though_fewer_were_needed():
+    project = scene(reviews=1)
+    (ann, bob, cy, eve), item = people(project, "ann bob cy eve"), first(project)
+    grade(ann, item, 0)
+    grade(bob, item, 2)
+    disputes.ask_for_review(eve, seen(item), reason="Once more.")
+    assert offered(cy) == ["t0/d0"]
+
+
+def test_a_ruling_in_bulk_is_refused_whole_if_one_item_is_gone():
+    project = scene()
+    with pytest.raises(Refused, match="still in the project"):
+        disputes.rule(person(project, "eve"), seen(first(project)) | {"0" * 16: 0}, grade=2, reason="Both answer it.")
+    assert not Ruling.objects.exists()

@@ -1,5 +1,8 @@
+from datetime import timedelta
+
 import pytest
 from django.db import IntegrityError, transaction
+from django.utils import timezone
 
 from judging.domain import disputes
 from judging.domain.grading import Action, Answer, record
@@ -268,3 +271,19 @@ def test_pace_is_the_median_look_without_the_breaks():
     for item, seconds in zip(project.items.all(), [3, 50, 7, 4000, float("nan")], strict=True):
         grade(ann, item, 1, seconds=seconds)
     assert pace(ann) == 7
+
+
+def test_a_flag_raised_after_a_clearing_stands_though_its_servers_clock_is_behind(monkeypatch):
+    project = scene()
+    (ann, eve), item = people(project, "ann eve"), first(project)
+    rule(eve, item, risk=False)
+    behind = timezone.now() - timedelta(minutes=1)
+    monkeypatch.setattr(timezone, "now", lambda: behind)
+    assert grade(ann, item, 0, **HARM).flagged
+
+
+def test_a_correction_that_only_adds_the_flag_is_no_repeat():
+    project = scene()
+    ann, item = person(project, "ann"), first(project)
+    grade(ann, item, 0, reason=HARM["reason"])
+    assert grade(ann, item, 0, **HARM).flagged

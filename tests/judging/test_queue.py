@@ -1,5 +1,8 @@
+from itertools import groupby
+
 import pytest
 from django.db.models import Count
+from django.urls import reverse
 
 from judging.domain import disputes, queue
 from judging.domain.agreement import Agreement, given_in
@@ -8,12 +11,13 @@ from judging.domain.grading import Action
 from judging.domain.history import histories
 from judging.domain.pooling import set_open
 from judging.domain.progress import records
-from judging.domain.reviewers import assign
+from judging.domain.reviewers import assign, set_aside
 from judging.domain.tiles import tiles_of
 from judging.domain.waiting import Waiting, left_for, waiting_for
 from judging.models import Claim, Reviewer
 from tests.judging.scenes import first, let_leases_end, new_snapshot, offered, people, rule, run, scene, standing
 from tests.projects import grade, item_of, person, pool, put
+from workbench.accounts.models import Role
 from workbench.errors import Refused
 
 pytestmark = pytest.mark.django_db
@@ -229,6 +233,45 @@ def test_a_download_of_the_suggestions_takes_those_items_out_of_ones_hand():
     assert len(offered(eve)) == 2
     queue.expose_all(eve, suggestions=True)
     assert offered(eve) == ["t0/d1"]
+
+
+def test_a_download_from_the_page_counts_as_seeing_the_rulings_too(signed_in):
+    project = scene(docs=2)
+    lena, item = person(project, "lena", Role.LEAD), rule(person(project, "eve"), first(project), 2)
+    assert signed_in(lena).get(reverse("export", args=[project.slug, "rulings", "csv"])).streaming
+    assert [each.item for each in lena.exposures.all()] == [item]
+
+
+def test_a_suggestion_seen_in_a_history_counts_even_against_a_grade_that_is_imported():
+    project = scene()
+    eve = person(project, "eve")
+    put(project, "judgments", "task,doc,grade\nt0,d0,2", model="some-model")
+    histories(eve, [first(project)])
+    assert offered(eve) == []
+    put(project, "judgments", "task,doc,grade\nt0,d0,2", reviewer="eve")
+    assert standing(first(project)) == ("unjudged", None)
+
+
+def test_a_reviewer_who_is_set_aside_claims_nothing_in_the_grid():
+    project = scene()
+    set_aside(ann := person(project, "ann"), True)
+    assert tiles_of(ann, first(project).task) == []
+
+
+def test_a_closed_pool_queues_nothing_below_the_depth_of_an_open_one():
+    project = scene(docs=3)
+    set_open(project.pools.get(), False)
+    pool(project, "base", depth=1)
+    assert offered(person(project, "ann")) == ["t0/d0"]
+
+
+def test_an_items_key_does_not_tell_which_pooling_made_it():
+    project = scene(docs=20)
+    earlier = set(project.items.values_list("key", flat=True))
+    put(project, "run", run(1, 40), name="deeper")
+    pool(project, "deeper", depth=40)
+    is_earlier = [key in earlier for key in sorted(project.items.values_list("key", flat=True))]
+    assert len(is_earlier) == 40 and len(list(groupby(is_earlier))) > 2  # By chance, once in 70 billion times.
 
 
 def test_a_models_suggestion_is_no_review():
