@@ -18,7 +18,7 @@ FOR_EDITORS = {
     *("disputes", "item", "split", "tasks", "new-task", "task", "retire-task", "known-answers", "versions"),
     *("progress", "agreement", "model-agreement"),
     *("pack-health", "draft", "samples", "logged-queries", "spellings", "ask-for-tasks", "join-tasks"),
-    *("observations", "clicks"),
+    "observations",
 }
 
 CALLS_FOR_REVIEWERS = {"get_project", "count_left", "next_cards", "bring_back", "list_judgments", "judge"}
@@ -26,7 +26,7 @@ CALLS_FOR_EDITORS = {
     *("get_status", "list_tasks", "get_task", "save_tasks", "retire_task", "list_packs"),
     *("list_items", "get_item", "list_rulings", "rule", "ask_for_review"),
     *("sample_log", "list_samples", "search_logged_queries", "pick_logged_query", "get_pack_health"),
-    *("observe", "strike_observation", "list_observations", "list_contradictions"),
+    *("observe", "strike_observation", "list_observations"),
 }
 
 
