@@ -8,6 +8,7 @@ from typing import Any
 
 from evaluation.domain.comparing import Reporter, recent_report
 from evaluation.domain.policies import current_rules
+from evaluation.scoring.measures import weight_of
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER, t_quantile
 from judging.domain.pack_health import MOST_TWINS, Coverage, Missed, Twins, coverage, near_duplicates
@@ -132,10 +133,7 @@ def _size(project: Project, tasks: list[Task], report: Reporter | None) -> Size:
     rules = current_rules(project)
     spread, source = (report and _measured_spread(project, rules, report)) or (ASSUMED_SPREAD, None)
     shares = stands_for(project)
-    weights = [
-        {"task": 1, "query": len(task.queries), "volume": shares.get(task.pk, task.volume)}[rules.weighting]
-        for task in tasks
-    ]
+    weights = [weight_of(rules.weighting, len(task.queries), shares.get(task.pk, task.volume)) for task in tasks]
     effective = sum(weights) ** 2 / sum(weight**2 for weight in weights) if any(weights) else 0.0
     detectable = _detectable(spread, effective) if round(effective) >= FEWEST_TO_DETECT else None
     return Size(len(tasks), effective, rules.tolerance, spread, source, detectable, _needed(spread, rules.tolerance))

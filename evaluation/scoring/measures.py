@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -168,10 +169,14 @@ def task_means(tasks: Tasks, per_query: Floats) -> Floats:
     return share(np.bincount(tasks.of_query, per_query), np.bincount(tasks.of_query))
 
 
+def weight_of(weighting: str, queries: Any, volume: Any) -> Any:
+    """How much a task counts, given how many queries and how much volume it has. Arrays will do too."""
+    return {"task": 1, "query": queries, "volume": volume}[weighting]
+
+
 def task_weights(tasks: Tasks, weighting: str) -> Floats:
     """Each task's share of the headline."""
-    by_name = {"task": np.ones(len(tasks.critical)), "query": np.bincount(tasks.of_query), "volume": tasks.volume}
-    weights = np.asarray(by_name[weighting], float)
+    weights = np.ones(len(tasks.critical)) * weight_of(weighting, np.bincount(tasks.of_query), tasks.volume)
     if len(weights) and not weights.any():
         raise Refused('Tasks are weighted by volume, but none has a volume. Add volumes, or set weighting = "task".')
     return weights / weights.sum()

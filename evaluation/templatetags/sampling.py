@@ -6,6 +6,7 @@ from django import template
 
 from evaluation.models import Comparison
 from evaluation.reporting.report import Report
+from evaluation.scoring.measures import weight_of
 from judging.domain.samples import Origin, origins
 
 register = template.Library()
@@ -17,7 +18,7 @@ def sampled_groups(comparison: Comparison, report: Report) -> list[tuple[Origin,
     weighting = report["policy"]["weighting"]
 
     def weight(rows: list[dict[str, Any]]) -> float:
-        return sum({"task": 1, "query": len(row["queries"]), "volume": row["volume"]}[weighting] for row in rows)
+        return sum(weight_of(weighting, len(row["queries"]), row["volume"]) for row in rows)
 
     shown, whole = {row["group"] for row in report["groups"]}, weight(report["tasks"])
     return [

@@ -56,7 +56,8 @@ def open_to(reviewer: Reviewer) -> QuerySet[Item]:
 
 def count_open_to(reviewer: Reviewer) -> int:
     """Of `open_to`, in their assigned tasks. Taking away what they know is far quicker than asking of each item."""
-    tasks = reviewer.project.tasks.values("pk") if (assigned := _assigned_ids(reviewer)) is None else assigned
+    assigned = _assigned_ids(reviewer)
+    tasks: Any = reviewer.project.tasks.all() if assigned is None else assigned
     wanted = Q(item__queued=True, item__wanted__gt=0) & (Q() if assigned is None else Q(item__task__in=assigned))
     answered, exposed = reviewer.judgments.filter(ANSWERED, wanted), reviewer.exposures.filter(wanted)
     known = answered.values("item").union(exposed.values("item"))
