@@ -9,6 +9,7 @@ from ninja import Field, Query, Schema
 from judging.api.imports import DRY_RUN_HELP, Done
 from judging.domain import drafting, holdouts, sampling
 from judging.domain.logged_queries import owners, search_logged
+from judging.domain.shared_tasks import shared_tasks
 from judging.formats.limits import CHARACTERS
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
@@ -113,7 +114,7 @@ def list_samples(member: Member, paging: Query[Paging]) -> Any:
 @operations.get("/logged-queries", Role.EDITOR, list[LoggedSpelling])
 def search_logged_queries(member: Member, search: Query[LogSearch]) -> Any:
     """Find logged queries, the most searched first."""
-    owned = owners(member.project.tasks.all())
+    owned = owners(shared_tasks(member.project))
     rows = search_logged(member.project, search.q, without=owned if search.free else (), empty=search.empty)
     return [
         vars(row) | {"query": row.text, "task": owned[row.folded].case_id if row.folded in owned else None}

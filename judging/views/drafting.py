@@ -14,6 +14,7 @@ from judging.domain.logged_queries import all_searches, is_junk, log_names, owne
 from judging.domain.merging import join_tasks, merge_variants, proposals_for
 from judging.domain.samples import origins
 from judging.domain.sampling import pick, sample_log
+from judging.domain.shared_tasks import shared_tasks
 from judging.views.disputes import edits
 from judging.views.draft_forms import DraftForm, HoldoutForm
 from judging.views.uploads import announce
@@ -78,7 +79,7 @@ def logged_queries(request: HttpRequest, member: Member) -> HttpResponse:
         task, outcome = pick(logged, by=member.user.username)
         announce(request, outcome)
         return redirect("task", project.slug, task.pk)
-    show, owned = request.GET.get("show"), owners(project.tasks.all())
+    show, owned = request.GET.get("show"), owners(shared_tasks(project))
     rows = search_logged(project, search_text(request), without=owned if show == "free" else (), empty=show == "empty")
     page, searches = page_of(request, rows), all_searches(project)
     context = {
