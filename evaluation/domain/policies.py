@@ -5,11 +5,11 @@ from typing import Any, BinaryIO
 
 from evaluation.models import Policy
 from evaluation.scoring.rules import Rules
-from judging.domain.importing import opened
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from judging.domain.pooling import DEEPEST
 from judging.formats.policy import read_policy
+from judging.formats.source import opened
 from workbench.accounts import audit
 from workbench.accounts.models import Project
 from workbench.errors import BadFile, Refused

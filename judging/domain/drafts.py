@@ -9,13 +9,14 @@ from pathlib import PurePath
 from typing import Any, BinaryIO
 
 from judging.domain.grade_values import OffScale
-from judging.domain.importing import opened, read_file
+from judging.domain.importing import read_file
 from judging.domain.outcome import Outcome
 from judging.domain.packs import GradesAtStake
 from judging.domain.previewing import dry_run
 from judging.formats import limits, readers
 from judging.formats.logs import reading, streaming
 from judging.formats.parts import SeveralRuns
+from judging.formats.source import opened
 from workbench.accounts.models import Project
 from workbench.bar import Report, silent
 from workbench.errors import BadFile, Refused, naming

@@ -1,8 +1,7 @@
 """Importing a file, whole or not at all. Uploads and commands both come through here."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -18,7 +17,7 @@ from judging.domain.withdrawing import note_made
 from judging.formats import readers
 from judging.formats.logs import reading
 from judging.formats.records import DocumentRecord
-from judging.formats.source import Source
+from judging.formats.source import Source, opened
 from judging.models import Import
 from workbench.accounts.models import Project
 from workbench.bar import Report, reported, silent
@@ -27,12 +26,6 @@ from workbench.text import storable
 
 Store = Callable[[Import], Outcome]
 FORMATS = readers.FORMATS | {"log": reading.FORMATS}
-
-
-@contextmanager
-def opened(name: str, stream: BinaryIO) -> Iterator[Source]:
-    with naming(name):
-        yield Source.read(name, stream)
 
 
 def import_file(

@@ -10,13 +10,14 @@ from typing import Any, BinaryIO
 from django import forms
 from django.utils import timezone
 
-from judging.domain import connections, importing
+from judging.domain import connections
 from judging.domain.asking import ask
 from judging.domain.contents import newest_snapshot
 from judging.domain.destinations import Resolver, without_markup
 from judging.domain.indexing import frozen
 from judging.domain.outcome import Outcome
 from judging.domain.pooling import DEEPEST
+from judging.formats.source import opened
 from judging.models import Ranker, Snapshot
 from judging.rankers import ENGINES
 from judging.rankers.base import Engine, Request
@@ -60,7 +61,7 @@ def set_options(ranker: Ranker, options: dict[str, Any]) -> None:
 
 def import_ranker(project: Project, name: str, stream: BinaryIO) -> Outcome:
     """Only for the command line: the file may name a Python function, a private address or a variable."""
-    with importing.opened(name, stream) as source:
+    with opened(name, stream) as source:
         engine, settings, secret, rest = connections.read_file(ENGINES, "engine", source, own=Options.base_fields)
         options = Options({key: field.initial for key, field in Options.base_fields.items()} | rest)
         for key, problems in options.errors.items():

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterable
 from typing import Any, BinaryIO
 
-from judging.domain import connections, freezing, importing
+from judging.domain import connections, freezing
 from judging.domain.addresses import split_url
 from judging.domain.nesting import shallow_page
 from judging.domain.outcome import Outcome
 from judging.domain.shaping import check_selector
 from judging.formats.records import DocumentRecord
+from judging.formats.source import opened
 from judging.formats.webpages import absolute, head_of
 from judging.models import SnapshotSource
 from judging.sources import SOURCES
@@ -22,7 +23,7 @@ from workbench.wording import count, some
 
 def import_source(project: Project, name: str, stream: BinaryIO) -> Outcome:
     """Only for the command line: the file may name a private address or a variable."""
-    with importing.opened(name, stream) as file:
+    with opened(name, stream) as file:
         kind, settings, secret, rest = connections.read_file(SOURCES, "source", file)
         try:
             check_selector(settings["selector"])

@@ -4,6 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, BinaryIO, ClassVar, TypeVar
@@ -98,6 +99,13 @@ class Source:
             end = text.find("\n", start) + 1 or len(text)
             yield text[start:end]
             start = end
+
+
+@contextmanager
+def opened(name: str, stream: BinaryIO) -> Iterator[Source]:
+    """Read a file, and put its name on any fault that the block finds in it."""
+    with naming(name):
+        yield Source.read(name, stream)
 
 
 def _read_all(stream: BinaryIO) -> bytes:
