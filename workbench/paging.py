@@ -25,7 +25,7 @@ def search_text(request: HttpRequest, name: str = "q") -> str:
     return request.GET.get(name, "").replace("\0", "").strip()[:500]
 
 
-def way_back(request: HttpRequest) -> str:
+def way_back(request: HttpRequest, name: str = "back") -> str:
     """The path on this site that the person came from, if the address names one."""
-    back = request.GET.get("back", "")
+    back = request.GET.get(name, "")
     return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else ""

@@ -24,7 +24,7 @@ from judging.domain.drift import notes_on
 from judging.domain.locking import locked
 from judging.domain.packs import current_tasks, pack_number
 from judging.domain.pooling import open_pool, same_snapshot, set_open
-from judging.models import Run, Task
+from judging.models import KnownAnswer, Run, Task
 from workbench.accounts.models import Project
 from workbench.database import one_moment
 from workbench.errors import Refused
@@ -104,12 +104,15 @@ def recent_report(comparison: Comparison, measures: Sequence[str] = (), policy_v
 
 def version_of(project: Project) -> str:
     """It changes with anything that a report or an overview shows."""
-    reveals, diagnoses = (
-        Reveal.objects.filter(comparison__project=project),
-        Diagnosis.objects.filter(task__project=project),
-    )
-    added = (project.policies, project.imports, project.runs, project.decisions, reveals, diagnoses)
-    return str([project.revision, *(rows.count() for rows in added)])
+    of_tasks = (model.objects.filter(task__project=project) for model in (Diagnosis, KnownAnswer))
+    counts = [rows.count() for rows in (project.policies, project.imports, project.runs, project.decisions, *of_tasks)]
+    open_pools = list(project.pools.filter(is_open=True).values_list("pk", flat=True))
+    return str([project.revision, project.top, counts, open_pools, seals_of(project)])
+
+
+def seals_of(project: Project) -> list[int]:
+    """It changes with anything that can seal or unseal a task."""
+    return [pack_number(project), Reveal.objects.filter(comparison__project=project).count()]
 
 
 @lru_cache(maxsize=2)

@@ -17,7 +17,9 @@ from workbench.wording import count
 
 
 def rules_of(policy: Policy) -> Rules:
-    return Rules.parse(policy.settings, policy.project.top)
+    """The scale may have shrunk since the policy was written, while nothing was graded."""
+    top = policy.project.top
+    return Rules.parse(policy.settings | {"threshold": min(policy.settings["threshold"], top)}, top)
 
 
 def current_rules(project: Project) -> Rules:

@@ -15,6 +15,7 @@ from evaluation.models import Comparison
 from judging.domain.pooling import most_items, same_snapshot, set_open
 from judging.models import Run, Trial
 from judging.views.actions import Done, finish, in_job, is_large, perform, stored
+from workbench.accounts import audit
 from workbench.accounts.models import Member, Project
 from workbench.jobs import running
 from workbench.jobs.progress import Progress
@@ -45,7 +46,7 @@ def compare_several(request: HttpRequest, member: Member, baseline: Run, others:
 
 
 def pool_content(request: HttpRequest, member: Member, baseline: Run, candidate: Run) -> HttpResponse:
-    arguments = {"runs": [baseline.pk, candidate.pk], "by": member.user.username, "onward": request.get_full_path()}
+    arguments = {"runs": [baseline.pk, candidate.pk], "onward": request.get_full_path()}
     title = f"Pool {baseline} and {candidate}"
     return perform(request, member, _pool_content, arguments, title=title, adding=_most(member, [baseline, candidate]))
 
@@ -63,9 +64,10 @@ def sign(request: HttpRequest, member: Member, comparison: Comparison, intent: d
     deciding.check_intent(project, intent)
     title = f"Sign {intent.choice} for {comparison.candidate}"
     job = running.start_once(project, sign_as_job, arguments, title=title, by=intent.by)
-    return redirect("job", project.slug, job.pk)
+    return redirect(reverse("job", args=[project.slug, job.pk], query={"back": request.get_full_path()}))
 
 
+@running.Terms(keeps="Nothing was signed. If it had revealed the holdout, that stands.", may_retry=False)
 def sign_as_job(progress: Progress, comparison: int, intent: dict[str, Any]) -> Callable[[], Done]:
     """The reveal comes before the job's transaction. If it changes the verdict the job fails, and it must stand."""
     progress.report("Checking the verdict")
@@ -106,9 +108,9 @@ def _begin_all(project: Project, baseline: int, others: list[int]) -> Done:
     return Done(reverse("candidates", args=[project.slug], query={"baseline": baseline, "candidates": others}))
 
 
-def _pool_content(project: Project, runs: list[int], by: str, onward: str) -> Done:
+def _pool_content(project: Project, runs: list[int], onward: str) -> Done:
     baseline, candidate = (stored(project.runs, pk) for pk in runs)
-    content_comparison.pool(project, baseline, candidate, by=by)
+    content_comparison.pool(project, baseline, candidate, by=audit.name_of(None))
     return Done(onward, "What needs judging is now in the queue.")
 
 

@@ -14,7 +14,7 @@ from evaluation.domain import deciding, holdout
 from evaluation.domain.fixtures import fixture_files
 from evaluation.portable.archive import zipped
 from evaluation.views import actions
-from evaluation.views.worked_out import may_wait, report_for
+from evaluation.views.worked_out import may_wait, report_for, report_if_ready
 from judging.domain.queue import expose_all
 from judging.domain.reviewers import reviewer_of
 from workbench.accounts.access import needs
@@ -87,10 +87,9 @@ def history(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 @needs(Role.LEAD)
-@may_wait
 def decision(request: HttpRequest, member: Member, decision_id: int) -> HttpResponse:
     signed = get_object_or_404(member.project.decisions, pk=decision_id)
-    today, record = deciding.verdict_today(signed, partial(report_for, request)), deciding.record_of(signed)
+    today, record = deciding.verdict_today(signed, partial(report_if_ready, request)), deciding.record_of(signed)
     deciding.note_reading(reviewer_of(member), record, MOST_SHOWN)
     context = {
         "decision": signed,

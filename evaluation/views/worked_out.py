@@ -6,9 +6,10 @@ from functools import lru_cache, wraps
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.module_loading import import_string
 
 from evaluation.domain import comparing
@@ -24,7 +25,9 @@ from workbench.jobs.models import Job, Output
 from workbench.jobs.progress import Progress
 
 MANY_TASKS = 2500  # A report on so many takes under two seconds.
+OF_USE = (*Job.UNFINISHED, Job.State.DONE)
 MOST_KEPT = 12  # For a project. Older ones are deleted with their jobs.
+NOT_READY = "Today's scores are still being worked out, so this page leaves them out. Load it again in a moment."
 OUT_OF_DATE = "The project has changed since this was worked out. Open it again from its list for today's figures."
 
 
@@ -41,7 +44,11 @@ def may_wait(view: View) -> View:
         try:
             return view(request, member, **arguments)
         except Underway as underway:
-            return redirect("job", member.project.slug, underway.job.pk)
+            if request.htmx:  # type: ignore[attr-defined]
+                return HttpResponse(status=204)  # A part of a page keeps its link.
+            (query := request.GET.copy())["job"] = str(underway.job.pk)
+            onward = f"{request.path}?{query.urlencode()}"
+            return redirect(reverse("job", args=[member.project.slug, underway.job.pk], query={"next": onward}))
 
     return waiting
 
@@ -55,26 +62,24 @@ def worked_out(request: HttpRequest, title: str, work: Callable[..., Any], *valu
     project = member.project
     if project.archived_at or request.method == "POST" or project.tasks.filter(retired=False).count() < many:
         return work(project, *values)
-    asked, version = {"work": running.name_of(work), "values": list(values)}, comparing.version_of(project)
-    for job in _jobs(project).filter(state__in=[*Job.UNFINISHED, Job.State.DONE]):
-        is_current = job.arguments == asked | {"version": version}
-        if is_current or (request.GET.get("job") == str(job.pk) and job.arguments | asked == job.arguments):
-            break
-    else:
-        is_current, job = True, running.start(project, work_out, asked | {"version": version}, title=title)
+    asked = {"work": running.name_of(work), "values": list(values), "seals": comparing.seals_of(project)}
+    version = comparing.version_of(project)
+    alike = [job for job in _jobs(project).filter(state__in=OF_USE) if job.arguments | asked == job.arguments]
+    current = [job for job in alike if job.arguments["version"] == version or job.state == Job.State.WAITING]
+    named = [job for job in alike if str(job.pk) == request.GET.get("job")]
+    if not (job := next(iter(named + current), None)):
+        about = {"title": title, "by": member.user.username, "onward": request.get_full_path()}
+        job = running.start(project, work_out, asked | {"version": version}, **about)
     if job.is_unfinished:
-        query = request.GET.copy()
-        query["job"] = str(job.pk)
-        Job.objects.filter(pk=job.pk).update(by=member.user.username, onward=f"{request.path}?{query.urlencode()}")
         raise Underway(job)
     if "refused" in (output := _output(job.pk, job.created_at)):
         raise Refused(output["refused"])
-    if not is_current:
+    if job not in current:
         messages.info(request, OUT_OF_DATE)
     return output["found"]
 
 
-def work_out(progress: Progress, work: str, values: list[Any], version: str) -> Callable[[], Outcome]:
+def work_out(progress: Progress, work: str, values: list[Any], **_: object) -> Callable[[], Outcome]:
     progress.report("Scoring")
     try:
         output = json.dumps({"found": import_string(work)(progress.project, *values)})
@@ -83,7 +88,8 @@ def work_out(progress: Progress, work: str, values: list[Any], version: str) -> 
 
     def store() -> Outcome:
         Output.objects.create(job=progress.job, value=output)
-        Job.objects.filter(pk__in=list(_jobs(progress.project).values_list("pk", flat=True)[MOST_KEPT:])).delete()
+        over = _jobs(progress.project).exclude(state__in=Job.UNFINISHED).values_list("pk", flat=True)
+        Job.objects.filter(pk__in=list(over[MOST_KEPT - 1 :])).delete()
         return Outcome("")
 
     return store
@@ -105,6 +111,17 @@ def report_for(
     title = f"Report on {comparison.baseline} → {comparison.candidate}"
     version = "" if policy_version == str(comparison.policy.version) else policy_version
     return worked_out(request, title, _report, comparison.pk, list(measures), version)
+
+
+def report_if_ready(
+    request: HttpRequest, comparison: Comparison, measures: Sequence[str], policy_version: str
+) -> Report:
+    """For a page that can do without a report, and so need not wait for one."""
+    try:
+        return report_for(request, comparison, measures, policy_version)
+    except Underway:
+        messages.info(request, NOT_READY)
+        raise Refused(NOT_READY) from None
 
 
 def _report(project: Project, comparison: int, measures: list[str], policy_version: str) -> Report:

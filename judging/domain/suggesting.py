@@ -89,6 +89,7 @@ def start(project: Project, limit: int | None, *, again: bool, by: str, onward: 
         return running.start(project, suggest, arguments, title=title_of(project), by=by, onward=onward)
 
 
+@running.Terms(keeps="The suggestions so far stay.")
 def suggest(progress: Progress, *, limit: int | None = None, again: bool = False) -> Callable[[], Outcome]:
     """`again` asks once more where the model's answer was unusable, and so does retrying the job."""
     job, endpoint = progress.job, endpoints.find_endpoint(progress.project)

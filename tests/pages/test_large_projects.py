@@ -1,6 +1,9 @@
 """What a large project does as jobs. Here every project counts as large."""
 
+import re
+
 import pytest
+from playwright.sync_api import expect
 
 from evaluation.models import Decision, Reveal
 from evaluation.views import forecasts, worked_out
@@ -30,7 +33,7 @@ def lead_of(db, signed_in):
 
 def job_of(response):
     job = Job.objects.latest("id")
-    assert response.url == f"/p/{job.project.slug}/jobs/{job.pk}/" and job.state == "waiting"
+    assert response.url.startswith(f"/p/{job.project.slug}/jobs/{job.pk}/") and job.state == "waiting"
     return job
 
 
@@ -38,6 +41,11 @@ def finished(response):
     running.run((job := job_of(response)).pk)
     job.refresh_from_db()
     return job
+
+
+def waited_for(client, url):
+    finished(response := client.get(url))
+    return client.get(response.url, follow=True)
 
 
 def main_text(response):
@@ -54,8 +62,7 @@ def test_each_page_that_scores_reads_the_same_through_a_job(lead_of, large):
     at_once = {path: main_text(lead.get(f"/p/case/{path}")) for path in paths + sharing_the_last}
     large()
     for path in paths:
-        job = finished(lead.get(f"/p/case/{path}"))
-        assert main_text(lead.get(f"/p/case/jobs/{job.pk}/", follow=True)) == at_once[path]
+        assert main_text(waited_for(lead, f"/p/case/{path}")) == at_once[path]
     for path in paths + sharing_the_last:
         assert main_text(lead.get(f"/p/case/{path}")) == at_once[path]
     assert Job.objects.count() == len(paths)
@@ -66,9 +73,9 @@ def test_a_kept_report_is_shown_after_a_change_only_at_its_own_address_and_says_
     lead, url = lead_of(project), f"/p/case/reports/{compare(project).pk}/"
     large()
     monkeypatch.setattr(worked_out, "MOST_KEPT", 1)
-    first = finished(lead.get(url))
+    [(own_address, _)] = waited_for(lead, url).redirect_chain
     put(project, "judgments", "task,doc,grade\nleak,keys,2\n")
-    kept = lead.get(first.onward)
+    kept = lead.get(own_address)
     assert kept.context["report"]["verdict"] == "hold" and "has changed since" in kept.text
     second = finished(lead.get(url))
     assert lead.get(url).context["report"]["verdict"] == "ship"
@@ -79,7 +86,7 @@ def test_a_report_that_is_refused_in_its_job_says_why_on_its_own_page(lead_of, l
     project = load_case("better-average", judged=True)
     lead, url = lead_of(project), f"/p/case/reports/{compare(project).pk}/?measures=nonsense"
     large()
-    response = lead.get(finished(lead.get(url)).onward)
+    response = waited_for(lead, url)
     assert response.status_code == 400 and "nonsense" in response.text
 
 
@@ -128,6 +135,76 @@ def test_a_reveal_that_stops_the_signing_job_stands_and_the_reason_is_kept(lead_
     job = finished(lead.post(url, {"seen": "ship", "choice": "ship", "reason": "Long in the writing."}))
     assert job.state == "failed" and "from ship to hold" in job.summary and not Decision.objects.exists()
     assert Reveal.objects.get().by == "lou"
-    assert lead.get(finished(lead.get(url)).onward).context["form"]["reason"].value() == "Long in the writing."
+    assert waited_for(lead, url).context["form"]["reason"].value() == "Long in the writing."
     job = finished(lead.post(url, {"seen": "hold", "choice": "hold", "reason": "It lost a task."}))
     assert job.onward == f"/p/small/decisions/{Decision.objects.get().pk}/"
+
+
+def test_a_signing_that_was_cancelled_leads_back_to_its_form_and_nobody_can_take_it_up(lead_of, large, signed_in):
+    project = load_case("better-average", judged=True)
+    lou, bea = lead_of(project), signed_in(person(project, "bea", Role.LEAD))
+    url = f"/p/case/reports/{compare(project).pk}/decide/"
+    large()
+    page = lou.post(url, {"seen": "hold", "choice": "ship", "reason": "In a hurry.", "override": "on"}).url
+    cancelled = lou.post(page, {"do": "cancel"}, follow=True)
+    assert "Nothing was signed" in cancelled.text and html(cancelled).css_first(f'#job a[href="{url}"]')
+    bea.post(page, {"do": "retry"})
+    assert Job.objects.get().state == "cancelled"
+
+
+def test_a_change_that_another_lead_tries_again_is_theirs(lead_of, large, signed_in):
+    project = load_case("better-average", judged=True)
+    lou, bea = lead_of(project), signed_in(person(project, "bea", Role.LEAD))
+    large()
+    page = lou.post("/p/case/data/imports/", {"withdraw": project.imports.get(kind="judgments").pk}).url
+    lou.post(page, {"do": "cancel"})
+    finished(bea.post(page, {"do": "retry"}))
+    assert project.audit_entries.get(action="withdrawal").by == "bea"
+
+
+def test_a_kept_report_is_not_shown_once_a_task_is_sealed_or_revealed(lead_of, large):
+    project = with_holdout()
+    lead, url = lead_of(project), f"/p/small/reports/{compare(project).pk}/"
+    large()
+    [(own_address, _)] = waited_for(lead, url).redirect_chain
+    lead.post(f"{url}reveal/")
+    assert waited_for(lead, own_address).context["report"]["verdict"] == "hold"
+
+
+def test_people_who_wait_for_one_report_share_a_job_and_each_gets_their_own_page(lead_of, large):
+    project = load_case("better-average", judged=True)
+    lead, url = lead_of(project), f"/p/case/reports/{compare(project).pk}/"
+    large()
+    first = lead.get(url)
+    put(project, "judgments", "task,doc,grade\nleak,keys,2\n")
+    job = finished(second := lead.get(f"{url}decide/"))
+    assert [lead.get(each.url).url for each in (first, second)] == [f"{url}{to}?job={job.pk}" for to in ("", "decide/")]
+    assert Job.objects.count() == 1
+
+
+def test_a_signed_record_does_not_wait_for_todays_verdict(lead_of, large):
+    project = load_case("better-average", judged=True)
+    lead, url = lead_of(project), f"/p/case/decisions/{signed(project).pk}/"
+    put(project, "judgments", "task,doc,grade\nleak,keys,2\n")
+    large()
+    assert "still being worked out" in lead.get(url).text
+    running.run(Job.objects.get().pk)
+    assert "would give ship, not hold" in lead.get(url).text
+
+
+def test_in_the_browser_a_job_leads_on_to_its_page_or_to_one_download(visit, large):
+    project = load_case("better-average", judged=True)
+    url = f"/p/case/reports/{compare(project).pk}/"
+    page, downloads = visit(person(project, "lou", Role.LEAD), "/p/case/reports/"), []
+    large()
+    page.goto(url)
+    running.run(Job.objects.get().pk)
+    page.wait_for_url("**/?job=*")
+    page.go_back()
+    expect(page).to_have_url(re.compile("/p/case/reports/$"))
+    page.on("download", lambda download: downloads.append(download))
+    page.goto(page.url + "trend/?format=csv")
+    with page.expect_download():
+        running.run(Job.objects.latest("id").pk)
+    page.wait_for_timeout(1300)
+    assert len(downloads) == 1

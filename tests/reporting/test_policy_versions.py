@@ -1,8 +1,10 @@
 import pytest
 
 from evaluation.domain import comparing
+from judging.domain.configuring import configure
 from tests.importing.sites import everything, run_of, small_project
-from tests.projects import compare, put, report
+from tests.projects import compare, load_case, put, report
+from workbench.accounts.projects import default_rubric
 from workbench.errors import BadFile, Refused
 
 pytestmark = pytest.mark.django_db
@@ -86,3 +88,11 @@ def test_a_bad_policy_is_refused_and_stores_nothing(project, text):
     with pytest.raises(BadFile, match=r"policy\.txt"):
         put(project, "policy", text)
     assert everything() == before
+
+
+@pytest.mark.django_db
+def test_a_policy_follows_a_scale_that_shrinks_before_anything_is_graded():
+    project = load_case("better-average")
+    compare(project)
+    configure(project, rubric=default_rubric(1))
+    assert report(project)["policy"]["threshold"] == 1

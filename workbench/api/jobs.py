@@ -71,5 +71,5 @@ def retry_job(member: Member, job_id: int) -> models.Job:
     """Do again what failed or was left undone."""
     if not running.can_retry(job := get_job(member, job_id)):
         raise Problem(409, "conflict", f"The job is {job.state}, and has nothing to do again.")
-    running.retry(job)
+    running.retry(job, member.user.username)
     return get_job(member, job_id)

@@ -11,7 +11,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, Protocol
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeVar
 
 from django.db import Error, InterfaceError, OperationalError, connection, transaction
 from django.db.models import F
@@ -36,6 +37,23 @@ class Result(Protocol):
 
 
 Work = Callable[..., Callable[[], Result]]
+W = TypeVar("W", bound=Work)
+
+
+@dataclass(frozen=True)
+class Terms:
+    """A decorator for work that differs from the usual."""
+
+    keeps: str = ""  # What stays if it is cancelled, as a sentence.
+    may_retry: bool = True
+
+    def __call__(self, work: W) -> W:
+        vars(work)["terms"] = self
+        return work
+
+    @classmethod
+    def of(cls, job: Job) -> "Terms":
+        return getattr(import_string(job.work), "terms", cls())
 
 
 def start(
@@ -165,14 +183,16 @@ def cancel(job: Job) -> None:
 
 
 def can_retry(job: Job) -> bool:
-    return job.state in (State.FAILED, State.CANCELLED) or (
+    is_undone = job.state in (State.FAILED, State.CANCELLED) or (
         job.state == State.DONE and job.steps.filter(failed=True).exists()
     )
+    return is_undone and Terms.of(job).may_retry
 
 
-def retry(job: Job) -> Job:
-    """Do again what failed or was left undone."""
+def retry(job: Job, by: str = "") -> Job:
+    """Do again what failed or was left undone, in the name of whoever asks."""
     check_not_archived(job.project)
     if can_retry(job):
-        Job.objects.filter(pk=job.pk, state=job.state).update(state=State.WAITING, interruptions=0, stage="", notes=[])
+        unchanged = Job.objects.filter(pk=job.pk, state=job.state)
+        unchanged.update(state=State.WAITING, interruptions=0, stage="", notes=[], by=by or job.by)
     return job
