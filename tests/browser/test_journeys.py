@@ -52,8 +52,7 @@ def rule(page, label):
 def test_three_roles_go_from_an_empty_install_to_a_verdict(any_install, new_page, tmp_path):
     lead = new_page()
     create_account(lead, re.search(r"http\S+/join/\S+", any_install.serve().announcement)[0], "lead")
-    follow(lead, "New project")
-    lead.get_by_label("Name").fill("Docs")
+    lead.get_by_label("Name", exact=True).fill("Docs")
     lead.get_by_label("Reviews per item").fill("2")
     lead.get_by_role("button", name="Create project").click()
 
@@ -135,8 +134,7 @@ def test_two_weightings_are_captured_judged_and_gated_on_the_postgresql_manual(a
     page = new_page()
     page.set_default_timeout(120_000)
     create_account(page, re.search(r"http\S+/join/\S+", any_install.serve().announcement)[0], "lead")
-    follow(page, "New project")
-    page.get_by_label("Name").fill("Manual")
+    page.get_by_label("Name", exact=True).fill("Manual")
     page.get_by_role("button", name="Create project").click()
     upload(page, "Import the corpus", archive)
     page.get_by_role("button", name="Import", exact=True).click()
