@@ -44,6 +44,8 @@ def serve(*, host: str, port: int, workers: int, jobs: bool, announce: Callable[
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except (OSError, OverflowError) as error:
         raise Refused(f"cannot listen on {host}, port {port}: {error}. Choose another with --port.") from error
+    # Gunicorn sets this too, but a connection made while it starts would wait 40 ms for every reply.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     settings.ALLOWED_HOSTS.append(name)
     announce(settings.PUBLIC_URL or f"http://{name}:{listener.getsockname()[1]}")
