@@ -48,7 +48,7 @@ def time_product(slug: str, turns: str) -> None:
     import pytrec_eval
 
     django.setup()
-    from evaluation.domain import candidates
+    from evaluation.domain.overviews import candidates
     from judging.domain.runs import find_run
     from workbench.accounts.projects import find_project
 

@@ -66,7 +66,9 @@ def log(tasks: int) -> Iterator[str]:
 
 
 def fill(tasks: int) -> None:
-    from evaluation.domain import comparing, deciding, holdout, planning
+    from evaluation.domain import comparing, holdout
+    from evaluation.domain.decisions import deciding
+    from evaluation.domain.forecasts import planning
     from judging.domain.importing import import_file
     from judging.domain.pooling import open_pool
     from workbench.accounts.members import add_member

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from django.utils.timezone import localdate
 
 from evaluation.domain import experiments
-from evaluation.domain.deciding import Intent, sign
+from evaluation.domain.decisions.deciding import Intent, sign
 from evaluation.domain.tuning import begin_trial
-from evaluation.domain.webhooks import address
+from evaluation.domain.webhooks.outbox import address
 from evaluation.models import Event
 from evaluation.reporting.exports import FORMATS
 from judging.domain import disputes, drafts

@@ -13,23 +13,17 @@ import select
 import sys
 import time
 import traceback
-from collections.abc import Callable
 from contextvars import ContextVar
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from workbench.environment import choice
-
-if TYPE_CHECKING:
-    from django.http import HttpRequest
-    from django.http.response import HttpResponseBase
 
 # Set by `start`, so that the processes which a worker launches log as it does.
 STARTED = "_WORKBENCH_LOGGING"
 OURS = ("workbench", "judging", "evaluation")
 LONGEST_MESSAGE, MOST_FRAMES = 500, 20  # A line of up to 4 kB is written whole, however many processes share a pipe.
 PATIENCE_MS = 1000
-REQUEST_ID = re.compile(r"[\w.=-]{8,64}", re.ASCII)
 ADDRESS = re.compile(r"(?:https?://|(?<![\w.])/)\S+")
 PLACEHOLDER = re.compile(r"%(?:\(\w+\))?[-.\d]*[a-z]")
 
@@ -70,52 +64,6 @@ def event(message: str, level: int = logging.INFO, **fields: Any) -> None:
 
 def ms_since(began: float) -> float:
     return round((time.perf_counter() - began) * 1000, 1)
-
-
-class RequestLog:
-    """The first middleware: a line for each request, and an ID that ties it to its reply and to any error."""
-
-    def __init__(self, get_response: Callable[["HttpRequest"], "HttpResponseBase"]) -> None:
-        from workbench.health import minding_the_database
-
-        # It must come before all that reads the host or the database, and the log must have the status that it gives.
-        self.get_response = minding_the_database(get_response)
-
-    def __call__(self, request: "HttpRequest") -> "HttpResponseBase":
-        began, given = time.perf_counter(), request.META.get("HTTP_X_REQUEST_ID", "")
-        request_id = given if REQUEST_ID.fullmatch(given) else os.urandom(8).hex()
-        earlier = context.set({"request_id": request_id})
-        try:
-            response = self.get_response(request)
-            response["X-Request-ID"] = request_id
-            status, route = response.status_code, _route(request)
-            is_routine = status < 400 and route in ("/healthz", "/static/")
-            event(
-                "request",
-                logging.ERROR if status >= 500 else logging.DEBUG if is_routine else logging.INFO,
-                method=(request.method or "")[:20],
-                route=route,
-                status=status,
-                duration_ms=ms_since(began),
-                user=_user(request),
-            )
-            return response
-        finally:
-            context.reset(earlier)
-
-
-def _route(request: "HttpRequest") -> str | None:
-    if route := getattr(request, "route", None):  # From a view that does its own routing.
-        return route
-    if match := request.resolver_match:
-        return "/" + match.route.partition("(?P")[0]
-    return "/static/" if request.path_info.startswith("/static/") else None
-
-
-def _user(request: "HttpRequest") -> str | None:
-    """Only if the request has looked the account up, so that the log costs no query."""
-    user = getattr(request, "user", None)
-    return getattr(getattr(user, "_wrapped", user), "username", None) or None
 
 
 class Lines(logging.Handler):

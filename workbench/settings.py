@@ -75,7 +75,8 @@ INSTALLED_APPS = [
     "axes",
 ]
 MIDDLEWARE = [
-    "workbench.logs.RequestLog",
+    "workbench.request_log.RequestLog",
+    "workbench.health.minding_the_database",  # Before all that reads the host or the database.
     "workbench.proxy.Forwarded",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -94,9 +95,11 @@ CHORES = [
     "workbench.jobs.uploads.tidy",
     "workbench.accounts.late_entries.catch_up",
     "judging.domain.capturing.start_due",
-    "evaluation.domain.webhooks.attend",
-    "evaluation.domain.stirring.attend",
+    "evaluation.domain.webhooks.outbox.attend",
+    "evaluation.domain.changes.attend",
 ]
+# Called once a project has been deleted.
+FORGET_COPIES = "judging.domain.kept_indexes.forget_unused"
 # Each has `operations`. They are imported at the first API call, and the reference lists them in this order.
 API_MODULES: list[str] = [
     "workbench.api.projects",

@@ -5,7 +5,8 @@ from typing import Any
 from ninja import Field, Query, Schema
 
 from evaluation.api.reports import POLICY_HELP, get_comparison
-from evaluation.domain import comparing, forecasting, planning
+from evaluation.domain import comparing
+from evaluation.domain.forecasts import forecasting, planning
 from judging.api.imports import Done
 from judging.domain.outcome import Outcome
 from workbench.accounts.models import Member, Role

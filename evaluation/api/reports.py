@@ -13,6 +13,7 @@ from evaluation.domain import comparing, holdout
 from evaluation.domain.policies import check_version
 from evaluation.domain.report_files import export_report
 from evaluation.reporting.exports import FORMATS
+from evaluation.scoring.measures import MOST_MEASURES
 from judging.domain.runs import find_run
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
@@ -20,7 +21,6 @@ from workbench.api.operations import Operations
 from workbench.api.paging import Page, Paging, page
 
 operations = Operations("Reports")
-MOST_MEASURES = 12
 POLICY_HELP = "A later version than the comparison began under: its number, or `latest`."
 Outcome = Literal["ship", "hold", "review"]
 FileFormat: Any = Literal[tuple(FORMATS)]

@@ -6,7 +6,7 @@ from typing import Any
 from ninja import Field, Schema
 
 from evaluation.api.reports import get_comparison
-from evaluation.domain import correcting, draws
+from evaluation.domain.forecasts import correcting, draws
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.operations import Operations

@@ -6,7 +6,8 @@ from django.core import signing
 from django.db import transaction
 
 from evaluation.demo import sample
-from evaluation.domain import comparing, planning
+from evaluation.domain import comparing
+from evaluation.domain.forecasts import planning
 from evaluation.domain.policies import import_policy
 from judging.domain import capturing, connections, freezing
 from judging.domain.configuring import configure

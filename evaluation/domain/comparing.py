@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.domain.context import with_context
+from evaluation.domain.cause_inputs import with_context
 from evaluation.domain.diagnoses import latest_diagnoses
-from evaluation.domain.forecasting import looking_ahead, turns_of
+from evaluation.domain.forecasts.forecasting import looking_ahead, turns_of
+from evaluation.domain.forecasts.model_grades import suggested_grades
 from evaluation.domain.gathering import catch_up, gather, in_key_order
 from evaluation.domain.holdout import sealed_tasks, unmarkings
 from evaluation.domain.policies import current_policy, find_policy, rules_of
-from evaluation.domain.suggested import suggested_grades
-from evaluation.models import Comparison, Diagnosis, Policy, Reveal
-from evaluation.reporting.evidence import Evidence
+from evaluation.models import Comparison, Decision, Diagnosis, Policy, Reveal
+from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.outlook import narrowing
 from evaluation.reporting.report import Report, report_on, unsealed
 from evaluation.scoring.arrays import Bools
@@ -34,6 +34,17 @@ Reporter = Callable[[Comparison, Sequence[str], str], Report]  # `report`, or a 
 
 NOT_FROZEN = "Content was not frozen: the project has no snapshot, so pages may have changed since grading."
 UNMARKED = "The holdout mark of some tasks has been off at some time, so their results may have been seen."
+
+
+def likely_pair(project: Project, newest: list[Run]) -> dict[str, Run]:
+    """The two newest runs, unless the older was a candidate that did not ship: beating that proves nothing."""
+    pair = dict(zip(("candidate", "baseline"), newest, strict=False))
+    if len(newest) == 2 and (last := project.comparisons.filter(candidate__in=newest).order_by("id").last()):
+        decision = last.decisions.last()
+        replaced = last.candidate == newest[1] and decision and decision.choice == Decision.Choice.SHIP
+        if not replaced and last.baseline != newest[0] and last.baseline.snapshot_id == newest[0].snapshot_id:
+            pair["baseline"] = last.baseline
+    return pair
 
 
 def begin(project: Project, baseline: Run, candidate: Run) -> Comparison:
@@ -77,12 +88,12 @@ def report(
     catch_up(project, comparison.baseline.snapshot)
     with one_moment():
         tasks = current_tasks(project)
-        evidence, sealed = evidence_of(comparison, tasks)
+        inputs, sealed = inputs_of(comparison, tasks)
         basis, recorded = basis_of(comparison, policy), latest_diagnoses(project)
-    found = report_on(evidence, rules_of(policy), measures, sealed)
+    found = report_on(inputs, rules_of(policy), measures, sealed)
     if ahead and found["verdict"] != "ship" and any(found["open"].values()):
         shown = list(compress(tasks, ~sealed))
-        found |= looking_ahead(comparison, found, shown, evidence.only(~sealed), rules_of(policy))
+        found |= looking_ahead(comparison, found, shown, inputs.only(~sealed), rules_of(policy))
     for row in found["tasks"]:
         row["recorded"] = recorded.get(row["task"])
     runs = {"baseline": comparison.baseline, "candidate": comparison.candidate}
@@ -127,19 +138,19 @@ def narrowing_of(comparison: Comparison, policy_version: str = "") -> dict[str, 
     catch_up(project, snapshot)
     with one_moment():
         tasks = current_tasks(project)
-        evidence, sealed = evidence_of(comparison, tasks)
-        evidence, tasks = unsealed(evidence, sealed), list(compress(tasks, ~sealed))
-        turns, suggested = turns_of(comparison, tasks, evidence), suggested_grades(project, snapshot, tasks, evidence)
-    return narrowing(evidence, rules, turns, list(suggested.values()))
+        inputs, sealed = inputs_of(comparison, tasks)
+        inputs, tasks = unsealed(inputs, sealed), list(compress(tasks, ~sealed))
+        turns, suggested = turns_of(comparison, tasks, inputs), suggested_grades(project, snapshot, tasks, inputs)
+    return narrowing(inputs, rules, turns, list(suggested.values()))
 
 
-def evidence_of(comparison: Comparison, tasks: list[Task]) -> tuple[Evidence, Bools]:
-    """The evidence for some of the current pack's tasks, and which of them are sealed."""
+def inputs_of(comparison: Comparison, tasks: list[Task]) -> tuple[Inputs, Bools]:
+    """The inputs for some of the current pack's tasks, and which of them are sealed."""
     project, runs = comparison.project, [comparison.baseline, comparison.candidate]
     project.refresh_from_db()
     sealed = set(sealed_tasks(comparison).values_list("pk", flat=True))
-    evidence = with_context(gather(project, tasks, runs), project, tasks, runs)
-    return evidence, np.array([task.pk in sealed for task in tasks], bool)
+    inputs = with_context(gather(project, tasks, runs), project, tasks, runs)
+    return inputs, np.array([task.pk in sealed for task in tasks], bool)
 
 
 def basis_of(comparison: Comparison, policy: Policy) -> dict[str, Any]:

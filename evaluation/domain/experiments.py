@@ -10,9 +10,9 @@ from django.utils import timezone
 from evaluation.models import Experiment
 from evaluation.reporting.experiments import Tally
 from judging.domain.drafts import LARGE_IF_PACKED
-from judging.formats.source import opened
 from judging.domain.outcome import Outcome
 from judging.formats import limits
+from judging.formats.source import opened
 from judging.formats.units import read_units
 from workbench.accounts.models import Project
 from workbench.errors import Refused

@@ -1,4 +1,4 @@
-"""Reading the evidence for a report from the database."""
+"""Reading the inputs for a report from the database."""
 
 import json
 from collections import defaultdict
@@ -22,7 +22,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Coalesce
 
-from evaluation.reporting.evidence import (
+from evaluation.reporting.inputs import (
     DESTINATION,
     FLAGGED,
     GONE,
@@ -31,7 +31,7 @@ from evaluation.reporting.evidence import (
     HIGHEST,
     STATE,
     TASK,
-    Evidence,
+    Inputs,
     Named,
     RunFacts,
     TaskFacts,
@@ -67,11 +67,11 @@ def items_on(project: Project, snapshot: Snapshot | None) -> QuerySet[Item]:
     return items.filter(read).annotate(held=F("destination__contents__held"))
 
 
-def gather(project: Project, tasks: list[Task], runs: Sequence[Run]) -> Evidence:
+def gather(project: Project, tasks: list[Task], runs: Sequence[Run]) -> Inputs:
     """`tasks` are the current pack's, in order of ID, and the runs are on one snapshot."""
     first, *more = (_item_rows(items, tasks) for items in _items_to_score(project, runs[0].snapshot))
     rows = np.concatenate([first, *more]) if more else first
-    return Evidence(project.top, facts_of(project, tasks), rows, _run_facts(runs, tasks), name_destinations)
+    return Inputs(project.top, facts_of(project, tasks), rows, _run_facts(runs, tasks), name_destinations)
 
 
 def _items_to_score(project: Project, snapshot: Snapshot | None) -> Iterator[QuerySet[Item]]:

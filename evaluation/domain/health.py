@@ -10,7 +10,8 @@ from evaluation.domain.comparing import Reporter, recent_report
 from evaluation.domain.policies import current_rules
 from evaluation.scoring.measures import weight_of
 from evaluation.scoring.rules import Rules
-from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER, t_quantile
+from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER
+from evaluation.scoring.student import t_quantile
 from judging.domain.pack_health import MOST_TWINS, Coverage, Missed, Twins, coverage, near_duplicates
 from judging.domain.samples import stands_for
 from judging.domain.shared_tasks import pack_version, shared_tasks

@@ -7,7 +7,7 @@ from evaluation.domain import comparing
 from evaluation.domain.gathering import catch_up, items_on
 from evaluation.domain.policies import rules_of
 from evaluation.models import Comparison
-from evaluation.reporting.evidence import Evidence
+from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.lists import SIDES, side_by_side
 from evaluation.reporting.report import report_on
 from evaluation.scoring.rules import Rules
@@ -34,11 +34,11 @@ def inspect(comparison: Comparison, task: Task, lead: Reviewer, policy_version: 
     snapshot = comparison.baseline.snapshot
     catch_up(comparison.project, snapshot)
     with one_moment():
-        evidence, _ = comparing.evidence_of(comparison, [task])
+        inputs, _ = comparing.inputs_of(comparison, [task])
         loaded = items_on(comparison.project, snapshot).filter(task=task).select_related("destination", "document")
         items = list(loaded.defer("document__text", "document__html"))
-    [row] = report_on(evidence, rules)["tasks"]
-    queries = side_by_side(evidence, range(len(task.queries)), rules.window)
+    [row] = report_on(inputs, rules)["tasks"]
+    queries = side_by_side(inputs, range(len(task.queries)), rules.window)
     by_place = {(item.destination.doc, item.destination.anchor): item for item in items}
     answers = [item for item in items if (item.grade or 0) >= rules.threshold]
     results = []
@@ -52,17 +52,17 @@ def inspect(comparison: Comparison, task: Task, lead: Reviewer, policy_version: 
     for result in results:
         result["history"] = result["item"] and said[result["item"].pk]
     for at, (query, scores) in enumerate(zip(queries, row["queries"], strict=True)):
-        query |= {"scores": scores, "missed": _missed(evidence, at, answers, rules.window)}
-        query["first"] = {side: _first_answer(evidence, side, at, answers) for side in SIDES}
+        query |= {"scores": scores, "missed": _missed(inputs, at, answers, rules.window)}
+        query["first"] = {side: _first_answer(inputs, side, at, answers) for side in SIDES}
     queries.sort(key=lambda query: query["scores"]["difference"])
     held = [item for item in answers if item.digest != Content.GONE]
     held.sort(key=lambda item: (-(item.grade or 0), str(item.destination)))
     return Inspection(rules, row, queries, held, _snippets(task, queries, answers))
 
 
-def _first_answer(evidence: Evidence, side: str, query: int, answers: list[Item]) -> int | None:
+def _first_answer(inputs: Inputs, side: str, query: int, answers: list[Item]) -> int | None:
     wanted = {item.destination_id for item in answers}
-    ranked = enumerate(evidence.runs[SIDES.index(side)].results(query), 1)
+    ranked = enumerate(inputs.runs[SIDES.index(side)].results(query), 1)
     return next((rank for rank, destination in ranked if destination in wanted), None)
 
 
@@ -79,9 +79,9 @@ def _snippets(task: Task, queries: list[dict[str, Any]], answers: list[Item]) ->
     return sorted(rows, key=lambda row: not row["misleading"])
 
 
-def _missed(evidence: Evidence, query: int, answers: list[Item], window: int) -> list[dict[str, Any]]:
+def _missed(inputs: Inputs, query: int, answers: list[Item], window: int) -> list[dict[str, Any]]:
     """The known answers that are not in the candidate's window, with their rank in each list."""
-    old, new = (run.results(query) for run in evidence.runs)
+    old, new = (run.results(query) for run in inputs.runs)
 
     def rank(results: list[int], item: Item) -> int | None:
         return results.index(item.destination_id) + 1 if item.destination_id in results else None

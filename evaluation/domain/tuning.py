@@ -73,13 +73,13 @@ def results(trial: Trial) -> dict[str, Any]:
         everything = gather(project, current_tasks(project), runs)
     if (sealed := holdout_of(everything)).all():
         raise Refused("Every task is a holdout, so there is nothing to tune on.")
-    evidence = everything.only(~sealed)
-    scores = task_scores(evidence, rules, rules.measures()) @ task_weights(evidence.tasks, rules.weighting)
+    inputs = everything.only(~sealed)
+    scores = task_scores(inputs, rules, rules.measures()) @ task_weights(inputs.tasks, rules.weighting)
     variants = []
-    for run, facts, lists, both in zip(runs, evidence.runs, evidence.lists, scores.tolist(), strict=True):
+    for run, facts, lists, both in zip(runs, inputs.runs, inputs.lists, scores.tolist(), strict=True):
         top = facts.destinations[:, : rules.window]
-        ungraded = (top > 0) & (at_results(evidence.items.grade, lists.item[:, : rules.window], NO_GRADE) == NO_GRADE)
-        pairs = evidence.tasks.of_query[:, None] * (top.max(initial=0) + 1) + top
+        ungraded = (top > 0) & (at_results(inputs.items.grade, lists.item[:, : rules.window], NO_GRADE) == NO_GRADE)
+        pairs = inputs.tasks.of_query[:, None] * (top.max(initial=0) + 1) + top
         variants.append(
             {"id": run.pk, "run": str(run), "weights": run.settings["weights"], "is_start": run == runs[0]}
             | {"score": both[0], "coverage": both[-1], "difference": both[0] - float(scores[0, 0])}
@@ -89,7 +89,7 @@ def results(trial: Trial) -> dict[str, Any]:
         "headline": rules.headline,
         "coverage": rules.coverage,
         "window": rules.window,
-        "tasks": len(evidence.task_facts),
+        "tasks": len(inputs.task_facts),
         "holdout": int(sealed.sum()),
         "variants": sorted(variants, key=lambda variant: -variant["score"]),
     }

@@ -1,1 +1,1 @@
-"""Evidence as files, for bundles and CI fixtures. Nothing here needs Django or a database."""
+"""Inputs as files, for bundles and CI fixtures. Nothing here needs Django or a database."""

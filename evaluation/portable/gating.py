@@ -148,7 +148,7 @@ class Gate:
                 task=task, doc=doc, anchor=anchor, state="unjudged", held=self.snapshot is None or doc in held
             )
             stored.items.setdefault((task, doc, anchor), new)
-        report = report_on(stored.evidence(), rules)
+        report = report_on(stored.inputs(), rules)
         report["holdout"] |= {"sealed": self.fixture.about["holdout_tasks"], "checked": False}
         report |= {"basis": self._basis(), "notes": [self._holdout_note(), *self.notes]}
         if self.snapshot is None:

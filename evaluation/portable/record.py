@@ -12,7 +12,7 @@ from evaluation.portable.archive import digest, digests
 from evaluation.portable.stored import PLACE, Key, Stored, key_of
 from evaluation.portable.tables import REQUIRED, Files, Row, Shape, write_json
 from evaluation.reporting.causes import SAME
-from evaluation.reporting.evidence import Evidence
+from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.lists import SIDES
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.rules import Rules
@@ -87,7 +87,7 @@ def signed_hashes(files: Files) -> dict[str, str]:
     return {name: hashes[name] for name in hashes if name != RECORD} | {"pages/": digest(write_json(pages))}
 
 
-def findings(stored: Stored, evidence: Evidence, history: History, rules: Rules, since: str) -> Row:
+def findings(stored: Stored, inputs: Inputs, history: History, rules: Rules, since: str) -> Row:
     """`since` is when the later of the two runs was stored. What was first graded after it is newly judged."""
     windows = [stored.window(run, rules.window) for run in stored.runs]
     seen = sorted((windows[0] | windows[1]) & stored.items.keys())
@@ -95,7 +95,7 @@ def findings(stored: Stored, evidence: Evidence, history: History, rules: Rules,
         "judges": _judges(history),
         "newly_judged": _newly_judged(stored, history, seen, windows, since),
         "disputes": [dispute for key in seen if (dispute := _dispute(stored.items[key], *history.of(key)))],
-        "holdout": _holdout(evidence, rules),
+        "holdout": _holdout(inputs, rules),
     }
 
 
@@ -143,14 +143,14 @@ def _dispute(item: Row, judgments: list[Row], rulings: list[Row]) -> Row | None:
     }
 
 
-def _holdout(evidence: Evidence, rules: Rules) -> Row:
+def _holdout(inputs: Inputs, rules: Rules) -> Row:
     """The holdout tasks on their own. They are also in every figure of the report."""
-    holdout = np.array([task.holdout for task in evidence.task_facts], bool)
-    result: Row = {"tasks": [task.case_id for task in evidence.task_facts if task.holdout]}
+    holdout = np.array([task.holdout for task in inputs.task_facts], bool)
+    result: Row = {"tasks": [task.case_id for task in inputs.task_facts if task.holdout]}
     if not holdout.any():
         return result
     try:
-        alone = report_on(evidence.only(holdout), rules)
+        alone = report_on(inputs.only(holdout), rules)
     except Refused as error:
         return result | {"message": str(error)}
     return result | {name: alone[name] for name in ("verdict", "measures", "open", "lost")}

@@ -1,4 +1,4 @@
-"""Evidence to files and back. The files name everything by its ID, in an order that owes nothing to a database."""
+"""Inputs to files and back. The files name everything by its ID, in an order that owes nothing to a database."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from evaluation.portable.tables import REQUIRED, Files, Row, Shape
-from evaluation.reporting.evidence import (
+from evaluation.reporting.inputs import (
     DESTINATION,
-    Evidence,
+    Inputs,
     Named,
     RunFacts,
     TaskFacts,
@@ -76,12 +76,12 @@ class Stored:
     runs: list[StoredRun]
 
     @classmethod
-    def of(cls, evidence: Evidence) -> "Stored":
-        numbers = [evidence.rows[:, DESTINATION], evidence.former[:, DESTINATION]]
-        numbers += [np.abs(run.destinations.ravel()) for run in evidence.runs]
-        named = evidence.name(set(np.concatenate(numbers).tolist()) - {0})
+    def of(cls, inputs: Inputs) -> "Stored":
+        numbers = [inputs.rows[:, DESTINATION], inputs.former[:, DESTINATION]]
+        numbers += [np.abs(run.destinations.ravel()) for run in inputs.runs]
+        named = inputs.name(set(np.concatenate(numbers).tolist()) - {0})
         names = {number: (name.doc, name.anchor) for number, name in named.items()}
-        tasks = evidence.task_facts
+        tasks = inputs.task_facts
 
         def place(task: int, destination: int) -> Row:
             return {"task": tasks[task].case_id, "doc": names[destination][0], "anchor": names[destination][1]}
@@ -89,18 +89,18 @@ class Stored:
         items = (
             ITEM.row(**place(task, each), state=STATE_NAMES[state], flagged=bool(flagged))
             | {"grade": grade_or_none(grade), "highest": grade_or_none(highest), "gone": bool(gone), "held": bool(held)}
-            for task, each, state, grade, highest, flagged, gone, held in evidence.rows.tolist()
+            for task, each, state, grade, highest, flagged, gone, held in inputs.rows.tolist()
         )
-        former = [place(task, each) | {"grade": grade} for task, each, grade in evidence.former.tolist()]
-        runs = [StoredRun(run.name, run.settings, {}) for run in evidence.runs]
-        for run, facts in zip(runs, evidence.runs, strict=True):
+        former = [place(task, each) | {"grade": grade} for task, each, grade in inputs.former.tolist()]
+        runs = [StoredRun(run.name, run.settings, {}) for run in inputs.runs]
+        for run, facts in zip(runs, inputs.runs, strict=True):
             for at, request in enumerate(requests_of(tasks)):
                 if not facts.missing[at]:
                     run.lists[request] = [names[each] for each in facts.results(at)]
                     run.misleading[request] = (np.flatnonzero(facts.misleading[at]) + 1).tolist()
-        return cls(evidence.top, tasks, {key_of(row): row for row in items}, former, runs)
+        return cls(inputs.top, tasks, {key_of(row): row for row in items}, former, runs)
 
-    def evidence(self) -> Evidence:
+    def inputs(self) -> Inputs:
         listed = {result for run in self.runs for results in run.lists.values() for result in results}
         results = sorted(listed | {key[1:] for key in (*self.items, *map(key_of, self.former))})
         numbers = {result: number for number, result in enumerate(results, 1)}
@@ -126,7 +126,7 @@ class Stored:
             return {number: Named(*results[number - 1]) for number in wanted}
 
         earlier = np.array(former, np.int64).reshape(-1, 3)
-        return Evidence(self.top, self.tasks, item_rows(rows), runs, name, same_page=same_page, former=earlier)
+        return Inputs(self.top, self.tasks, item_rows(rows), runs, name, same_page=same_page, former=earlier)
 
     def window(self, run: StoredRun, depth: int) -> set[Key]:
         return {(task, *result) for (task, _), results in run.lists.items() for result in results[:depth]}

@@ -1,1 +1,1 @@
-"""From evidence to a report. No Django, so that a report can be made again from files alone."""
+"""From inputs to a report. No Django, so that a report can be made again from files alone."""

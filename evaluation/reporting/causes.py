@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.reporting.evidence import DESTINATION, GRADE, HELD, TASK, Evidence, Named
+from evaluation.reporting.inputs import DESTINATION, GRADE, HELD, TASK, Inputs, Named
 from evaluation.scoring.arrays import Bools, Floats, at_results
 from evaluation.scoring.rules import Rules
 from workbench.wording import some
@@ -41,25 +41,25 @@ class Loss:
     is_background: bool = False  # The task keeps its answer, and what fell was graded lower.
 
 
-def causes(evidence: Evidence, rules: Rules, changes: Floats, task_changes: Floats) -> dict[int, dict[str, Any]]:
+def causes(inputs: Inputs, rules: Rules, changes: Floats, task_changes: Floats) -> dict[int, dict[str, Any]]:
     """The cause for each task that fails in the candidate or is worse there. `changes` has one entry per query."""
-    of_query, (baseline, candidate) = evidence.tasks.of_query, evidence.runs
-    depths = np.where(evidence.tasks.critical[of_query], rules.critical_depth, rules.window)
-    had, has = (_answers_shown(evidence, rules, side, depths) for side in (0, 1))
+    of_query, (baseline, candidate) = inputs.tasks.of_query, inputs.runs
+    depths = np.where(inputs.tasks.critical[of_query], rules.critical_depth, rules.window)
+    had, has = (_answers_shown(inputs, rules, side, depths) for side in (0, 1))
     fails = np.count_nonzero(has & ~candidate.misleading[:, : rules.window], axis=1) == 0
     worse = (changes < 0) & (task_changes < -SAME)[of_query] & ~baseline.missing
     troubled = np.flatnonzero((fails | worse) & ~candidate.missing)
     # A task is explained by its worst query: one that lost its answer, or else the one that fell furthest.
     order = np.lexsort((~fails[troubled], changes[troubled], ~(fails & had.any(axis=1))[troubled]))
     _, firsts = np.unique(of_query[troubled[order]], return_index=True)
-    finder = _Finder(evidence, rules)
+    finder = _Finder(inputs, rules)
     losses = [finder.loss(query, int(depths[query])) for query in troubled[order][firsts].tolist()]
-    names = evidence.name({each for loss in losses for each in (loss.answer, *loss.others) if each})
-    return {int(of_query[loss.query]): _described(loss, evidence.queries[loss.query], names) for loss in losses}
+    names = inputs.name({each for loss in losses for each in (loss.answer, *loss.others) if each})
+    return {int(of_query[loss.query]): _described(loss, inputs.queries[loss.query], names) for loss in losses}
 
 
-def _answers_shown(evidence: Evidence, rules: Rules, side: int, depths: np.ndarray) -> Bools:
-    shown = at_results(evidence.items.grade >= rules.threshold, evidence.lists[side].item[:, : rules.window], False)
+def _answers_shown(inputs: Inputs, rules: Rules, side: int, depths: np.ndarray) -> Bools:
+    shown = at_results(inputs.items.grade >= rules.threshold, inputs.lists[side].item[:, : rules.window], False)
     return shown & (np.arange(shown.shape[1]) < depths[:, None])
 
 
@@ -71,21 +71,21 @@ def displacers(old: list[int], new: list[int], answer: int, depth: int) -> list[
 
 
 class _Finder:
-    def __init__(self, evidence: Evidence, rules: Rules) -> None:
-        self.evidence, self.rules = evidence, rules
+    def __init__(self, inputs: Inputs, rules: Rules) -> None:
+        self.inputs, self.rules = inputs, rules
         self.useful: dict[int, dict[int, int]] = defaultdict(dict)  # For each task, its destinations graded above 0.
 
-        rows = evidence.rows[evidence.rows[:, GRADE] > 0]
+        rows = inputs.rows[inputs.rows[:, GRADE] > 0]
         for task, destination, grade in rows[:, [TASK, DESTINATION, GRADE]].tolist():
             self.useful[task][destination] = grade
         self.unheld = set(rows[rows[:, HELD] == 0, DESTINATION].tolist())
-        former = evidence.former[evidence.former[:, 2] >= rules.threshold]
-        self.worth = rules.formula(evidence.top).worth.tolist()
+        former = inputs.former[inputs.former[:, 2] >= rules.threshold]
+        self.worth = rules.formula(inputs.top).worth.tolist()
         self.former = {task: destination for task, destination, _ in former.tolist()}
 
     def loss(self, query: int, depth: int) -> Loss:
-        task = int(self.evidence.tasks.of_query[query])
-        old, new = (run.results(query) for run in self.evidence.runs)
+        task = int(self.inputs.tasks.of_query[query])
+        old, new = (run.results(query) for run in self.inputs.runs)
         grades = self.useful[task]
         known = [each for each, grade in grades.items() if grade >= self.rules.threshold]
         answers = [each for each in known if each not in self.unheld or each in old or each in new]
@@ -93,7 +93,7 @@ class _Finder:
             was = next(iter(known), self.former.get(task, 0))
             return Loss("changed" if was else "unknown", query, depth, was, never_held=bool(known))
         shown = [rank for rank, each in enumerate(new[:depth]) if each in answers]
-        if shown and self.evidence.runs[1].misleading[query, shown].all():
+        if shown and self.inputs.runs[1].misleading[query, shown].all():
             return Loss("snippet", query, depth, new[shown[0]], new_rank=shown[0] + 1)
         if shown:  # It still has an answer, so the cause is that of the result whose fall costs the headline most.
             depth, worth = self.rules.measure.depth or depth, self.worth
@@ -107,7 +107,7 @@ class _Finder:
         return self._retrieval(query, depth, old, new, answers)
 
     def _retrieval(self, query: int, depth: int, old: list[int], new: list[int], answers: list[int]) -> Loss:
-        page_of, answer = self.evidence.same_page.get, answers[0]
+        page_of, answer = self.inputs.same_page.get, answers[0]
         if answer not in old[:depth]:  # The baseline had none either, so any answer would have done.
             pages = {page_of(each, each): each for each in answers}
             nearest = next((each for each in new if page_of(each, each) in pages), answer)

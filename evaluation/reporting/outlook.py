@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.reporting.evidence import DESTINATION, TASK, Evidence
+from evaluation.reporting.inputs import DESTINATION, TASK, Inputs
 from evaluation.reporting.report import Report, count_open
 from evaluation.reporting.sentences import signed
 from evaluation.scoring.arrays import NO_GRADE, Ints, State
@@ -24,18 +24,18 @@ CHART_CELLS, CHART_DRAWS = 300_000, (40, 300)  # For each point. A band needs fe
 MOST_FORECAST_AGAIN = 30_000  # Items in the windows. Past this the chart has the bounds alone.
 
 
-def in_fixed_order(evidence: Evidence, *columns: Ints) -> tuple[Evidence, list[Ints]]:
+def in_fixed_order(inputs: Inputs, *columns: Ints) -> tuple[Inputs, list[Ints]]:
     """Databases give items in any order, and a forecast's draws follow it. `columns` have a value per item."""
-    order = np.lexsort((evidence.rows[:, DESTINATION], evidence.rows[:, TASK]))
-    return replace(evidence, rows=evidence.rows[order]), [each[order] for each in columns]
+    order = np.lexsort((inputs.rows[:, DESTINATION], inputs.rows[:, TASK]))
+    return replace(inputs, rows=inputs.rows[order]), [each[order] for each in columns]
 
 
 def outlook_on(
-    report: Report, evidence: Evidence, rules: Rules, suggested: Sequence[Ints], urgency: Ints
+    report: Report, inputs: Inputs, rules: Rules, suggested: Sequence[Ints], urgency: Ints
 ) -> dict[str, Any]:
     """`pass` is None where a missing list leaves nothing to forecast from. `to_go` counts items by state."""
-    evidence, suggested = in_fixed_order(evidence, *suggested)
-    items, tasks, (baseline, candidate) = evidence.items, evidence.tasks, evidence.lists
+    inputs, suggested = in_fixed_order(inputs, *suggested)
+    items, tasks, (baseline, candidate) = inputs.items, inputs.tasks, inputs.lists
     outside = int(np.sum((items.state != State.SETTLED) & ~in_windows(items, baseline, candidate, rules.window)))
     bounds = {
         name: report["bounds"]
@@ -44,7 +44,7 @@ def outlook_on(
         for name in report["measures"]
         if _is_bounded(Measure.parse(name), rules)
     }
-    has_ideal = rules.measure.formula(items.top, rules.threshold, rules.gain).has_ideal
+    has_ideal = rules.formula(items.top).has_ideal
     known = {"bounds": bounds, "open_outside": outside * has_ideal, "certain": False, "difference": None}
     results = {rule["result"] for rule in report["rules"].values()}
     if "fail" in results or "open" not in results:
@@ -63,10 +63,10 @@ def _is_bounded(measure: Measure, rules: Rules) -> bool:
     return not measure.own and measure.family != "Judged" and (measure.depth or np.inf) <= rules.window
 
 
-def narrowing(evidence: Evidence, rules: Rules, turns: Ints, suggested: Sequence[Ints]) -> dict[str, Any]:
+def narrowing(inputs: Inputs, rules: Rules, turns: Ints, suggested: Sequence[Ints]) -> dict[str, Any]:
     """The bounds and the forecast as today's grades came in. `turns` rises with the time of each item's first grade."""
-    evidence, (turns, *suggested) = in_fixed_order(evidence, turns, *suggested)
-    items, tasks, (baseline, candidate) = evidence.items, evidence.tasks, evidence.lists
+    inputs, (turns, *suggested) = in_fixed_order(inputs, turns, *suggested)
+    items, tasks, (baseline, candidate) = inputs.items, inputs.tasks, inputs.lists
     seen = in_windows(items, baseline, candidate, rules.window)
     graded = np.flatnonzero(seen & (items.grade != NO_GRADE))
     graded = graded[np.argsort(turns[graded], kind="stable")]

@@ -10,7 +10,7 @@ import numpy as np
 
 from evaluation.reporting import lists, sentences
 from evaluation.reporting.causes import causes
-from evaluation.reporting.evidence import HELD, Evidence
+from evaluation.reporting.inputs import HELD, Inputs
 from evaluation.reporting.settings import settings_side_by_side
 from evaluation.scoring import significance
 from evaluation.scoring.arrays import Bools, Floats, Ints, State
@@ -34,40 +34,40 @@ class Sealed:
     missing: int = 0
 
     @classmethod
-    def of(cls, evidence: Evidence, rules: Rules) -> "Sealed":
-        baseline, candidate = evidence.lists
-        seen = in_windows(evidence.items, baseline, candidate, rules.window)
+    def of(cls, inputs: Inputs, rules: Rules) -> "Sealed":
+        baseline, candidate = inputs.lists
+        seen = in_windows(inputs.items, baseline, candidate, rules.window)
         missing = int((baseline.missing | candidate.missing).sum())
-        return cls(len(evidence.task_facts), tuple(count_open(evidence.items.state[seen]).values()), missing)
+        return cls(len(inputs.task_facts), tuple(count_open(inputs.items.state[seen]).values()), missing)
 
     @property
     def waiting(self) -> int:
         return sum(self.open[: State.DISPUTED])
 
 
-def report_on(evidence: Evidence, rules: Rules, measures: Sequence[str] = (), sealed: Bools | None = None) -> Report:
-    """Compare the evidence's two runs. The `sealed` tasks are set apart first, so that no figure can hold them."""
+def report_on(inputs: Inputs, rules: Rules, measures: Sequence[str] = (), sealed: Bools | None = None) -> Report:
+    """Compare the inputs' two runs. The `sealed` tasks are set apart first, so that no figure can hold them."""
     holdout = Sealed()
     if sealed is not None and sealed.any():
-        holdout, evidence = Sealed.of(evidence.only(sealed), rules), unsealed(evidence, sealed)
-    return _Reporter(evidence, rules, measures, holdout).report()
+        holdout, inputs = Sealed.of(inputs.only(sealed), rules), unsealed(inputs, sealed)
+    return _Reporter(inputs, rules, measures, holdout).report()
 
 
-def unsealed(evidence: Evidence, sealed: Bools) -> Evidence:
+def unsealed(inputs: Inputs, sealed: Bools) -> Inputs:
     if not sealed.size:
         raise Refused(NO_TASKS)
     if sealed.all():
         raise Refused("Every task is a sealed holdout, so there is nothing to report. Add tasks, or reveal these.")
-    return evidence.only(~sealed)
+    return inputs.only(~sealed)
 
 
 class Assessment:
     """The verdict on two runs and its reasons, without the scores."""
 
-    def __init__(self, evidence: Evidence, rules: Rules, sealed: Sealed) -> None:
-        self.evidence, self.rules, self.sealed = evidence, rules, sealed
-        self.verdict = decide(rules, evidence.items, evidence.tasks, *evidence.lists)
-        self.words = sentences.Wording(evidence, rules, self.verdict)
+    def __init__(self, inputs: Inputs, rules: Rules, sealed: Sealed) -> None:
+        self.inputs, self.rules, self.sealed = inputs, rules, sealed
+        self.verdict = decide(rules, inputs.items, inputs.tasks, *inputs.lists)
+        self.words = sentences.Wording(inputs, rules, self.verdict)
         held_up = sealed.waiting or sealed.missing
         self.outcome = "review" if self.verdict.outcome == "ship" and held_up else self.verdict.outcome
 
@@ -76,17 +76,17 @@ class Assessment:
 
     @cached_property
     def open(self) -> dict[str, int]:
-        counts = count_open(self.evidence.items.state[self.verdict.window_items])
+        counts = count_open(self.inputs.items.state[self.verdict.window_items])
         return {state: n + sealed for (state, n), sealed in zip(counts.items(), self.sealed.open, strict=True)}
 
     @cached_property
     def _no_results(self) -> list[dict[str, Any]]:
-        return lists.no_results(self.evidence)
+        return lists.no_results(self.inputs)
 
     def _waiting(self) -> list[dict[str, Any]]:
         reasons = []
-        for run in {run.name: run for run in self.evidence.runs}.values():
-            if queries := [self.evidence.queries[query] for query in np.flatnonzero(run.missing)]:
+        for run in {run.name: run for run in self.inputs.runs}.values():
+            if queries := [self.inputs.queries[query] for query in np.flatnonzero(run.missing)]:
                 lacks = count(len(queries), "query", "queries")
                 reasons.append(("incomplete", f"Run '{run.name}' has no list for {lacks}: {some(queries, 3)}."))
         if self.sealed.missing:
@@ -100,49 +100,49 @@ class Assessment:
 
 
 class _Reporter(Assessment):
-    def __init__(self, evidence: Evidence, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
-        super().__init__(evidence, rules, sealed)
-        self.weights = task_weights(evidence.tasks, rules.weighting)
-        self.scorer, self.measures = rules.scorer(evidence.items, evidence.tasks), rules.measures(measures)
+    def __init__(self, inputs: Inputs, rules: Rules, measures: Sequence[str], sealed: Sealed) -> None:
+        super().__init__(inputs, rules, sealed)
+        self.weights = task_weights(inputs.tasks, rules.weighting)
+        self.scorer, self.measures = rules.scorer(inputs.items, inputs.tasks), rules.measures(measures)
         # For each measure, a row for the baseline and one for the candidate.
         self.per_query = {
-            name: np.array([self.scorer.per_query(measure, each) for each in evidence.lists])
+            name: np.array([self.scorer.per_query(measure, each) for each in inputs.lists])
             for name, measure in self.measures.items()
         }
         self.per_task = {name: np.array([*map(self.scorer.per_task, both)]) for name, both in self.per_query.items()}
 
     def report(self) -> Report:
-        evidence, rules, verdict = self.evidence, self.rules, self.verdict
+        inputs, rules, verdict = self.inputs, self.rules, self.verdict
         measures = self._measures()
         outcome, reasons = self.outcome, self.reasons()
         return {
             "verdict": outcome,
             "summary": sentences.summary(outcome, reasons, rules.headline, measures[rules.headline]),
             "reasons": reasons,
-            "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
-            "candidate": {"name": evidence.runs[1].name, "settings": evidence.runs[1].settings},
-            "settings": settings_side_by_side(*(run.settings for run in evidence.runs)),
-            "standing_failures": [evidence.about(query) for query in verdict.standing],
+            "baseline": {"name": inputs.runs[0].name, "settings": inputs.runs[0].settings},
+            "candidate": {"name": inputs.runs[1].name, "settings": inputs.runs[1].settings},
+            "settings": settings_side_by_side(*(run.settings for run in inputs.runs)),
+            "standing_failures": [inputs.about(query) for query in verdict.standing],
             "rules": {rule: {"result": verdict.results[rule], "message": self.words.rule(rule)} for rule in RULES},
             "headline": rules.headline,
             "coverage": rules.coverage,
             "measures": measures,
             "bounds": {name: list(getattr(verdict, name)) for name in ("baseline", "candidate", "difference")},
             "open": self.open,
-            "open_items": lists.open_items(evidence, rules),
+            "open_items": lists.open_items(inputs, rules),
             "window_items": len(verdict.window_items),
-            "not_in_snapshot": int((evidence.rows[verdict.window_items, HELD] == 0).sum()),
+            "not_in_snapshot": int((inputs.rows[verdict.window_items, HELD] == 0).sum()),
             "forecast": {"pass": {"ship": 1.0, "hold": 0.0}.get(outcome)},
             "holdout": {"sealed": self.sealed.tasks, "open": self.sealed.waiting, "missing": self.sealed.missing},
-            "lost": [evidence.task_facts[task].case_id for task in verdict.lost],
-            "missing": [evidence.about(query) for query in verdict.missing],
+            "lost": [inputs.task_facts[task].case_id for task in verdict.lost],
+            "missing": [inputs.about(query) for query in verdict.missing],
             "policy": rules.as_dict(),
             **self._groups(),
-            "critical": lists.critical_queries(evidence, rules, verdict),
-            "risks": lists.new_risks(evidence, verdict),
+            "critical": lists.critical_queries(inputs, rules, verdict),
+            "risks": lists.new_risks(inputs, verdict),
             "no_results": self._no_results,
-            "diversity": lists.diversity(evidence, rules.window),
-            "overlap": lists.overlap(evidence, rules.window),
+            "diversity": lists.diversity(inputs, rules.window),
+            "overlap": lists.overlap(inputs, rules.window),
             "tasks": self._tasks(),
         }
 
@@ -157,12 +157,12 @@ class _Reporter(Assessment):
 
     @cached_property
     def _open_per_task(self) -> Ints:
-        items, seen = self.evidence.items, self.verdict.window_items
+        items, seen = self.inputs.items, self.verdict.window_items
         return np.bincount(items.task[seen[items.state[seen] != State.SETTLED]], minlength=len(self.weights))
 
     def _groups(self) -> dict[str, Any]:
         members = defaultdict(list)
-        for task, facts in enumerate(self.evidence.task_facts):
+        for task, facts in enumerate(self.inputs.task_facts):
             for group in facts.groups:
                 members[group].append(task)
         groups, means = [], []
@@ -177,8 +177,8 @@ class _Reporter(Assessment):
         headline, lost = self.rules.headline, set(self.verdict.lost)
         empty = {each["task"] for each in self._no_results}
         changes = (np.diff(scores[headline], axis=0)[0] for scores in (self.per_query, self.per_task))
-        found = causes(self.evidence, self.rules, *changes)
-        queries = zip(self.evidence.queries, *self.per_query[headline].tolist(), strict=True)
+        found = causes(self.inputs, self.rules, *changes)
+        queries = zip(self.inputs.queries, *self.per_query[headline].tolist(), strict=True)
         scores = zip(*self.per_task[headline].tolist(), self._open_per_task.tolist(), strict=True)
         return [
             {
@@ -198,7 +198,7 @@ class _Reporter(Assessment):
                     for _, (query, *both) in zip(facts.queries, queries, strict=False)
                 ],
             }
-            for task, (facts, (old, new, open_items)) in enumerate(zip(self.evidence.task_facts, scores, strict=True))
+            for task, (facts, (old, new, open_items)) in enumerate(zip(self.inputs.task_facts, scores, strict=True))
         ]
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from evaluation.reporting.causes import displacers
-from evaluation.reporting.evidence import DESTINATION, Evidence
+from evaluation.reporting.inputs import DESTINATION, Inputs
 from evaluation.scoring.findings import Finding
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.verdict import Verdict
@@ -17,7 +17,7 @@ def signed(number: float) -> str:
 
 @dataclass(frozen=True)
 class Wording:
-    evidence: Evidence
+    inputs: Inputs
     rules: Rules
     verdict: Verdict
 
@@ -25,8 +25,8 @@ class Wording:
         """A reason for each failure that is certain."""
         certain = [finding for finding in self.verdict.findings if finding.certain]
         wanted = {each for finding in certain for each in (self._destination(finding), *self._displacers(finding))}
-        names = {destination: str(name) for destination, name in self.evidence.name(wanted - {0}).items()}
-        facts = self.evidence.task_facts
+        names = {destination: str(name) for destination, name in self.inputs.name(wanted - {0}).items()}
+        facts = self.inputs.task_facts
         return [
             {
                 "rule": finding.rule,
@@ -37,18 +37,18 @@ class Wording:
         ]
 
     def _destination(self, finding: Finding) -> int:
-        return 0 if finding.item is None else int(self.evidence.rows[finding.item, DESTINATION])
+        return 0 if finding.item is None else int(self.inputs.rows[finding.item, DESTINATION])
 
     def _displacers(self, finding: Finding) -> list[int]:
         if finding.rule != "critical" or finding.query is None:
             return []
-        old, new = (run.results(finding.query) for run in self.evidence.runs)
+        old, new = (run.results(finding.query) for run in self.inputs.runs)
         return displacers(old, new, self._destination(finding), self.rules.critical_depth)
 
     def _failure(self, finding: Finding, names: dict[int, str]) -> str:
         rules = self.rules
-        task = "" if finding.task is None else self.evidence.task_facts[finding.task].case_id
-        query = "" if finding.query is None else self.evidence.queries[finding.query]
+        task = "" if finding.task is None else self.inputs.task_facts[finding.task].case_id
+        query = "" if finding.query is None else self.inputs.queries[finding.query]
         item = "" if finding.item is None else names[self._destination(finding)]
         if finding.rule == "tolerance":
             worst, best = self.verdict.difference
@@ -71,7 +71,7 @@ class Wording:
         instead = f", displaced by {some(above)}" if above else ""
         if not item:
             return f"Critical task '{task}' has no acceptable result in the top {rules.critical_depth} for “{query}”."
-        results, answer = self.evidence.runs[1].results(finding.query or 0), self._destination(finding)
+        results, answer = self.inputs.runs[1].results(finding.query or 0), self._destination(finding)
         now = f"to rank {results.index(answer) + 1}" if answer in results else "out of the list"
         return (
             f"Critical task '{task}' loses its answer for “{query}”: "
@@ -86,7 +86,7 @@ class Wording:
             found = f"It changes by {best}." if worst == best else f"Its change can end between {worst} and {best}."
             return f"{rules.headline} may fall by at most {rules.tolerance:g}. {found}"
         if name == "critical":
-            if not self.evidence.tasks.critical.any():
+            if not self.inputs.tasks.critical.any():
                 return "No task is marked critical."
             verb = "must have" if rules.critical == "absolute" else "must keep"
             return f"Each query of a critical task {verb} an acceptable result in the top {rules.critical_depth}."

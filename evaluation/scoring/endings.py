@@ -14,7 +14,7 @@ class Endings:
 
     def __init__(self, rules: Rules, items: Items, tasks: Tasks, baseline: Lists, candidate: Lists, varying: Ints):
         self.rules, self.tasks, self.task = rules, tasks, items.task[varying]
-        self.formula = rules.measure.formula(items.top, rules.threshold, rules.gain)
+        self.formula = rules.formula(items.top)
         self.weights = (task_weights(tasks, rules.weighting) / np.bincount(tasks.of_query))[tasks.of_query]
         fixed = items.in_ideal.copy()
         fixed[varying] = False

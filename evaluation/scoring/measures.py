@@ -15,6 +15,7 @@ from evaluation.scoring.own_measures import OwnMeasure, Ranking
 from workbench.errors import Refused
 
 MAX_DEPTH = 10_000
+MOST_MEASURES = 12  # That a page or a call may ask for.
 PERSISTENCE = 0.8
 GAINS = ("exp", "linear")
 WEIGHTINGS = ("task", "query", "volume")

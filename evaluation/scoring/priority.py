@@ -48,7 +48,7 @@ class _Swaying:
     def under(self, rules: Rules) -> Floats:
         """For each open item: how far it moves its task's score, times how much that task counts."""
         items, task = self.items, self.items.task[self.open]
-        formula = rules.measure.formula(items.top, rules.threshold, rules.gain)
+        formula = rules.formula(items.top)
         worth, expected = formula.worth[:-1], formula.worth[items.grade]
         expected[self.open] = worth @ self.likely
         doubt = np.sqrt(np.maximum(worth**2 @ self.likely - expected[self.open] ** 2, 0))

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from evaluation.domain.observing import STEPS
+from evaluation.domain.evidence.observing import STEPS
 from evaluation.reporting import traffic
 
 register = template.Library()

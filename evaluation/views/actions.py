@@ -8,8 +8,11 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 
-from evaluation.domain import candidates, comparing, content_comparison, deciding, planning, tuning
-from evaluation.domain.forecasting import stop_judging
+from evaluation.domain import comparing, tuning
+from evaluation.domain.decisions import deciding
+from evaluation.domain.forecasts import planning
+from evaluation.domain.forecasts.forecasting import stop_judging
+from evaluation.domain.overviews import candidates, content_comparison
 from evaluation.domain.policies import current_rules
 from evaluation.models import Comparison
 from judging.domain.pooling import most_items, same_snapshot, set_open

@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.domain import correcting, draws
+from evaluation.domain.forecasts import correcting, draws
 from evaluation.reporting.corrections import table
 from evaluation.scoring.correction import FEWEST
 from evaluation.views.reports import no_report

@@ -10,8 +10,9 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.domain import deciding, holdout
-from evaluation.domain.fixtures import fixture_files
+from evaluation.domain import holdout
+from evaluation.domain.decisions import deciding
+from evaluation.domain.decisions.fixtures import fixture_files
 from evaluation.portable.archive import zipped
 from evaluation.views import actions
 from evaluation.views.worked_out import may_wait, report_for, report_if_ready

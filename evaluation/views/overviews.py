@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.http import content_disposition_header
 
-from evaluation.domain import candidates as comparing_several
-from evaluation.domain import content_comparison, trends
+from evaluation.domain.overviews import candidates as comparing_several
+from evaluation.domain.overviews import content_comparison, trends
 from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews import files, plots
 from evaluation.reporting.overviews.content import FINDINGS

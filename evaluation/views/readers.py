@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
-from evaluation.domain import clicks, observing
+from evaluation.domain.evidence import clicks, observing
 from judging.domain.disputes import QUEUES, queue_sizes
 from judging.domain.grading import LONGEST_REASON
 from judging.domain.reviewers import reviewer_of

@@ -12,14 +12,14 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from evaluation.domain import holdout, report_files
-from evaluation.models import Comparison, Decision
+from evaluation.domain import comparing, holdout, report_files
+from evaluation.models import Comparison
 from evaluation.reporting import exports
 from evaluation.reporting.report import Report
+from evaluation.scoring.measures import MOST_MEASURES
 from evaluation.views import actions, rows
 from evaluation.views.worked_out import may_wait, report_for
 from judging.domain.runs import run_choices
-from judging.models import Run
 from workbench.accounts.access import View, needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused
@@ -27,26 +27,13 @@ from workbench.forms import refusals_on
 from workbench.paging import page_of, search_text
 from workbench.wording import count
 
-MOST_MEASURES = 12
-
 
 class CompareForm(forms.Form):
     def __init__(self, project: Project, data: Any) -> None:
         runs = run_choices(project)
-        super().__init__(data, initial=_likely_pair(project, list(runs[:2])))
+        super().__init__(data, initial=comparing.likely_pair(project, list(runs[:2])))
         for side, meaning in (("baseline", "The search as it is today."), ("candidate", "The change that may ship.")):
             self.fields[side] = forms.ModelChoiceField(runs, empty_label=None, help_text=meaning)
-
-
-def _likely_pair(project: Project, newest: list[Run]) -> dict[str, Run]:
-    """The two newest runs, unless the older was a candidate that did not ship: beating that proves nothing."""
-    pair = dict(zip(("candidate", "baseline"), newest, strict=False))
-    if len(newest) == 2 and (last := project.comparisons.filter(candidate__in=newest).order_by("id").last()):
-        decision = last.decisions.last()
-        replaced = last.candidate == newest[1] and decision and decision.choice == Decision.Choice.SHIP
-        if not replaced and last.baseline != newest[0] and last.baseline.snapshot_id == newest[0].snapshot_id:
-            pair["baseline"] = last.baseline
-    return pair
 
 
 @needs(Role.LEAD)

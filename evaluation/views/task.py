@@ -5,10 +5,11 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.domain import clicks, holdout, observing
+from evaluation.domain import holdout
 from evaluation.domain.diagnoses import diagnose
+from evaluation.domain.evidence import clicks, observing
+from evaluation.domain.evidence.traffic import task_traffic
 from evaluation.domain.inspecting import inspect
-from evaluation.domain.traffic import task_traffic
 from evaluation.models import Diagnosis
 from evaluation.views.reports import no_report
 from judging.domain.grading import LONGEST_REASON

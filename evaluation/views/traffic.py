@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from evaluation.domain import list_samples, traffic_notes
-from evaluation.domain.logged import open_tasks
-from evaluation.domain.traffic import MOST_WEEKS, USUAL_WEEKS, traffic
+from evaluation.domain.evidence import list_samples, traffic_notes
+from evaluation.domain.evidence.log_matching import open_tasks
+from evaluation.domain.evidence.traffic import MOST_WEEKS, USUAL_WEEKS, traffic
 from evaluation.models import TrafficNote
 from evaluation.reporting.traffic import NO_CAUSE, charts
 from evaluation.scoring.rates import LEAST_DAYS, LEAST_SEARCHES

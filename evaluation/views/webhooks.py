@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from evaluation.domain import delivering
+from evaluation.domain.webhooks import delivering
 from evaluation.models import Delivery, Event
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

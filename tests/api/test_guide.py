@@ -42,7 +42,7 @@ def test_the_guides_calls_go_from_an_empty_project_to_a_signed_verdict(install, 
 
 def test_pages_and_workers_load_neither_ninja_nor_pydantic(install):
     code = (
-        "import sys, workbench.wsgi, workbench.urls, evaluation.domain.webhooks;"
+        "import sys, workbench.wsgi, workbench.urls, evaluation.domain.webhooks.outbox;"
         "print(sorted({'ninja', 'pydantic'} & sys.modules.keys()))"
     )
     assert python(install, code) == "[]"

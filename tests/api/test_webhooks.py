@@ -5,7 +5,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from evaluation.domain import delivering, holdout, watching, webhooks
+from evaluation.domain import holdout
+from evaluation.domain.webhooks import delivering, outbox, watching
 from evaluation.models import Delivery, Event, Watch
 from judging.domain.pooling import set_open
 from tests.api.scripts import GRADES
@@ -91,7 +92,7 @@ def test_a_sealed_holdout_has_no_say_in_a_message_until_it_is_revealed(project, 
 
 def test_a_failed_message_is_tried_ever_later_under_one_id_and_then_given_up(project, receiver):
     receiver.reply, waits = Response(status=500), []
-    delivery = webhooks.address(listen(project, receiver), Event.POOL_JUDGED, {}, due_at=timezone.now())
+    delivery = outbox.address(listen(project, receiver), Event.POOL_JUDGED, {}, due_at=timezone.now())
     while Delivery.objects.exclude(due_at=None).update(due_at=timezone.now()):
         delivering.notify()
         delivering.notify()
@@ -106,11 +107,11 @@ def test_a_failed_message_is_tried_ever_later_under_one_id_and_then_given_up(pro
 
 def test_a_receiver_can_ask_for_a_pause_or_for_no_more(project, receiver):
     webhook, receiver.reply = listen(project, receiver), Response(status=429, headers={"Retry-After": "900"})
-    webhooks.announce(project, Event.POOL_JUDGED, {})
+    outbox.announce(project, Event.POOL_JUDGED, {})
     delivering.notify()
     assert Delivery.objects.get().due_at > timezone.now() + timedelta(seconds=890)
     receiver.reply = Response(status=410)
-    webhooks.announce(project, Event.POOL_JUDGED, {})
+    outbox.announce(project, Event.POOL_JUDGED, {})
     delivering.notify()
     webhook.refresh_from_db()
     assert not webhook.is_on
@@ -130,12 +131,12 @@ def test_a_worker_starts_a_process_only_when_a_project_with_a_webhook_has_change
     started = []
     monkeypatch.setattr("workbench.jobs.errands.launch", started.append)
     compare(project)
-    webhooks.attend()
+    outbox.attend()
     listen(project, receiver)
-    webhooks.attend()
+    outbox.attend()
     assert started == []
     put(project, "judgments", GRADES)
-    webhooks.attend()
+    outbox.attend()
     assert started == ["notify"]
 
 

@@ -5,7 +5,8 @@ import pytest
 from django.db import connection, transaction
 from django.utils import timezone
 
-from evaluation.domain import stirring, webhooks
+from evaluation.domain import changes
+from evaluation.domain.webhooks import outbox
 from evaluation.models import Event, Watch
 from judging.domain import capturing
 from judging.domain.configuring import configure
@@ -110,13 +111,13 @@ def test_nothing_runs_by_itself_until_the_project_is_back(world):
     project, past = world.project, timezone.now() - timedelta(hours=1)
     project.rankers.update(every_hours=1, due_at=past)
     project.jobs.update(state="running")
-    webhooks.address(project.webhooks.get(), Event.POOL_JUDGED, {}, due_at=past)
+    outbox.address(project.webhooks.get(), Event.POOL_JUDGED, {}, due_at=past)
     Watch.objects.create(project=project, mark="", rests_until=past)
 
     def under_way():
         capturing.start_due()
         jobs = project.jobs.filter(state__in=("waiting", "running"))
-        return [jobs.exists(), any(stirring.to_plan()), any(webhooks.stirred()), webhooks.due().exists()]
+        return [jobs.exists(), any(changes.to_plan()), any(outbox.stirred()), outbox.due().exists()]
 
     assert archive(project) == "Archived project 'world', and cancelled 1 unfinished job."
     assert under_way() == [False] * 4

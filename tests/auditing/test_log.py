@@ -9,8 +9,8 @@ import pytest
 from django.db import connection, transaction
 from django.utils.timezone import localdate
 
-from evaluation.domain import delivering
 from evaluation.domain.policies import set_policy
+from evaluation.domain.webhooks import delivering
 from judging.domain import disputes, endpoints
 from judging.domain.configuring import configure
 from judging.domain.exporting import export

@@ -14,8 +14,8 @@ import pytest
 from django.core.management import call_command
 from django.db import connection
 
-from evaluation.domain.deciding import bundle_of
-from evaluation.domain.verifying import verify
+from evaluation.domain.decisions.deciding import bundle_of
+from evaluation.domain.decisions.verifying import verify
 from evaluation.models import Decision
 from judging.domain import drafts
 from tests.install import Install, new_database

@@ -5,8 +5,8 @@ import io
 import json
 import zipfile
 
-from evaluation.domain.deciding import Intent, bundle_of, sign
-from evaluation.domain.fixtures import fixture_files
+from evaluation.domain.decisions.deciding import Intent, bundle_of, sign
+from evaluation.domain.decisions.fixtures import fixture_files
 from evaluation.portable.fixture import write_folder
 from judging.domain import disputes
 from judging.domain.runs import find_run

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from evaluation.domain.deciding import bundle_of, record_of, verdict_today
-from evaluation.domain.verifying import verify
+from evaluation.domain.decisions.deciding import bundle_of, record_of, verdict_today
+from evaluation.domain.decisions.verifying import verify
 from evaluation.portable.archive import seal, unseal
 from judging.domain.reviewers import set_aside
 from tests import world as worlds

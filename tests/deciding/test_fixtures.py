@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from evaluation.domain.deciding import Intent, bundle_of, sign
-from evaluation.domain.verifying import verify
+from evaluation.domain.decisions.deciding import Intent, bundle_of, sign
+from evaluation.domain.decisions.verifying import verify
 from evaluation.portable.gating import Gate
 from judging.domain.items import synchronise
 from tests.deciding.scenes import ANCHORS, AVERAGE, argued_over, contents, export, with_holdout

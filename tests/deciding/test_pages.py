@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
-from evaluation.domain.verifying import verify
+from evaluation.domain.decisions.verifying import verify
 from evaluation.models import Decision
 from tests.browser.test_accessibility import findings
 from tests.deciding.scenes import argued_over, contents, export, members, signed, with_holdout

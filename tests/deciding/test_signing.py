@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.domain import deciding
+from evaluation.domain.decisions import deciding
 from evaluation.models import Decision, Reveal
 from judging.domain.reviewers import set_aside
 from tests.deciding.scenes import AVERAGE, argued_over, signed, with_holdout

@@ -9,10 +9,10 @@ from django.db import transaction
 from django.utils import timezone
 from scipy import stats
 
-from evaluation.domain import clicks, list_samples, observing
-from evaluation.domain.logged import places_of
-from evaluation.domain.traffic import traffic
-from evaluation.domain.traffic_notes import add_note
+from evaluation.domain.evidence import clicks, list_samples, observing
+from evaluation.domain.evidence.log_matching import places_of
+from evaluation.domain.evidence.traffic import traffic
+from evaluation.domain.evidence.traffic_notes import add_note
 from judging.domain.queue import next_items, open_to
 from judging.models import Judgment, Ruling
 from tests.deciding.scenes import members, signed

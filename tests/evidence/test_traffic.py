@@ -5,8 +5,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from evaluation.domain import holdout
-from evaluation.domain.traffic import task_traffic, traffic
-from evaluation.domain.traffic_notes import add_note
+from evaluation.domain.evidence.traffic import task_traffic, traffic
+from evaluation.domain.evidence.traffic_notes import add_note
 from evaluation.domain.withdrawals import withdraw_import
 from evaluation.reporting.traffic import charts
 from tests.deciding.scenes import signed

@@ -1,8 +1,9 @@
 import pytest
 from django.utils import timezone
 
-from evaluation.domain import comparing, draws, planning, stirring
-from evaluation.domain.forecasting import stop_judging
+from evaluation.domain import changes, comparing
+from evaluation.domain.forecasts import draws, planning
+from evaluation.domain.forecasts.forecasting import stop_judging
 from evaluation.models import Plan
 from judging.domain import disputes, queue
 from judging.models import Item
@@ -95,15 +96,15 @@ def test_a_worker_plans_again_only_after_a_change_and_a_rest(workbench, monkeypa
     started = []
     monkeypatch.setattr("workbench.jobs.errands.launch", started.append)
     project = two_runs(OLD, NEW)
-    stirring.attend()
+    changes.attend()
     workbench("plan")
     assert (started, project.priorities.count()) == (["plan"], 13)
     put(project, "judgments", grades(turn="a2"))
-    assert not list(stirring.to_plan())
+    assert not list(changes.to_plan())
     Plan.objects.update(rests_until=timezone.now())
     workbench("plan")
     Plan.objects.update(rests_until=timezone.now())
-    assert project.priorities.count() == 12 and not list(stirring.to_plan())
+    assert project.priorities.count() == 12 and not list(changes.to_plan())
 
 
 def test_stopping_a_candidate_leaves_the_others_on_the_queue_and_keeps_its_grades(workbench):

@@ -1,6 +1,6 @@
 import pytest
 
-from evaluation.domain.deciding import Intent, sign
+from evaluation.domain.decisions.deciding import Intent, sign
 from evaluation.domain.withdrawals import withdraw_import
 from judging.domain.status import status
 from judging.models import Judgment, State, Suggestion

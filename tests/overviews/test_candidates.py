@@ -7,7 +7,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from selectolax.lexbor import LexborHTMLParser
 
-from evaluation.domain import candidates
+from evaluation.domain.overviews import candidates
 from tests.overviews.scenes import freeze, judge, project_with, run
 from tests.projects import compare, put, report
 

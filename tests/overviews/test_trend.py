@@ -3,7 +3,7 @@ from math import log2
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from evaluation.domain.trends import trend
+from evaluation.domain.overviews.trends import trend
 from evaluation.reporting.overviews.plots import Scale
 from judging.domain.packs import change_pack
 from tests.overviews.scenes import freeze, judge, project_with, run

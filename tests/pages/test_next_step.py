@@ -2,7 +2,7 @@
 
 import pytest
 
-from evaluation.domain.deciding import Intent, sign
+from evaluation.domain.decisions.deciding import Intent, sign
 from tests.data import CASES
 from tests.pages.forms import fields_of, html, submit
 from tests.projects import compare, load_case, person, put

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from evaluation.domain import comparing
-from evaluation.domain.correcting import corrected
-from evaluation.domain.draws import draw_sample, sampled_tasks
+from evaluation.domain.forecasts.correcting import corrected
+from evaluation.domain.forecasts.draws import draw_sample, sampled_tasks
 from judging.domain.pooling import set_open
 from tests.api.scripts import Script
 from tests.projects import compare, person, put

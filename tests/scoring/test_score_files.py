@@ -7,7 +7,7 @@ import pytrec_eval
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from evaluation.domain.score_files import score_files
+from evaluation.domain.offline.score_files import score_files
 from tests.data import public_data
 from workbench.errors import Refused
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 
-from evaluation.domain.stirring import PLANNER
-from evaluation.domain.webhooks import NOTIFIER
+from evaluation.domain.changes import PLANNER
+from evaluation.domain.webhooks.outbox import NOTIFIER
 from judging.domain import endpoints, suggesting
 from judging.models import Priority
 from tests.mocks import Response

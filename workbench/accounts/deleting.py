@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from django.conf import settings
 from django.db import ProgrammingError, connection, transaction
 from django.db.backends.utils import names_digest
 from django.db.models import SET_NULL
@@ -17,7 +18,6 @@ from workbench.accounts.models import Deletion, Project
 from workbench.errors import Refused
 from workbench.wording import count
 
-FORGET_COPIES = "judging.domain.kept_indexes.forget_unused"
 INDEX_FROM = 200  # Rows to delete, each of which would have PostgreSQL read a whole table.
 
 
@@ -35,7 +35,7 @@ def delete_project(project: Project, typed: str) -> Deletion:
         deletion = Deletion.objects.create(by=audit.name_of(None), slug=project.slug, name=project.name, rows=rows)
     logging.getLogger(__name__).warning("%s deleted project %s", deletion.by, deletion.slug)
     try:
-        import_string(FORGET_COPIES)()
+        import_string(settings.FORGET_COPIES)()
     except Exception:  # The project is gone, and the reply must say so.
         logging.getLogger(__name__).exception("cannot remove the search indexes of project %s", deletion.slug)
     return deletion

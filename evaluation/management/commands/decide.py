@@ -6,7 +6,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-from evaluation.domain import comparing, deciding
+from evaluation.domain import comparing
+from evaluation.domain.decisions import deciding
 from evaluation.domain.policies import check_version
 from evaluation.management.comparison import add_pair, find_pair
 from workbench.accounts.projects import find_project

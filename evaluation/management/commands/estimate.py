@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain import comparing, correcting, draws
+from evaluation.domain import comparing
+from evaluation.domain.forecasts import correcting, draws
 from evaluation.management.comparison import add_pair, find_pair
 from evaluation.reporting.corrections import as_text
 from judging.domain.locking import locked

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain import clicks, list_samples, observing, traffic, traffic_notes
+from evaluation.domain.evidence import clicks, list_samples, observing, traffic, traffic_notes
 from evaluation.models import TrafficNote
 from evaluation.reporting.traffic import as_text
 from workbench.accounts.audit import COMMAND_LINE

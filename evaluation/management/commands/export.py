@@ -70,7 +70,7 @@ class Command(WorkbenchCommand):
             self.write(project, what, options)
             return
         # These load NumPy, which no other export needs.
-        from evaluation.domain.fixtures import fixture_files
+        from evaluation.domain.decisions.fixtures import fixture_files
         from evaluation.portable.fixture import write_folder
 
         files = fixture_files(find_run(project, options["baseline"]), corpus=options["corpus"])

@@ -1,6 +1,6 @@
 from typing import Any
 
-from evaluation.domain.delivering import notify
+from evaluation.domain.webhooks.delivering import notify
 from workbench.command import WorkbenchCommand
 
 

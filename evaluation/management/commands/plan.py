@@ -1,7 +1,7 @@
 from typing import Any
 
-from evaluation.domain.planning import plan_all
-from evaluation.domain.stirring import PLANNER
+from evaluation.domain.changes import PLANNER
+from evaluation.domain.forecasts.planning import plan_all
 from workbench.command import WorkbenchCommand
 
 

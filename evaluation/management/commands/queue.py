@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain.planning import listed, plan
+from evaluation.domain.forecasts.planning import listed, plan
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.domain.replaying import replay_files
+from evaluation.domain.offline.replaying import replay_files
 from evaluation.reporting.replays import summary_lines
 from workbench.bar import terminal_bar
 from workbench.command import WorkbenchCommand

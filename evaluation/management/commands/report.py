@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain import candidates, content_comparison
+from evaluation.domain.overviews import candidates, content_comparison
 from evaluation.management.comparison import ComparisonCommand
 from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews.figures import Overview

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain.score_files import score_files
+from evaluation.domain.offline.score_files import score_files
 from workbench.command import WorkbenchCommand
 
 

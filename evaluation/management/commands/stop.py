@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain.forecasting import stop_judging
+from evaluation.domain.forecasts.forecasting import stop_judging
 from evaluation.management.comparison import add_pair, find_pair
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from evaluation.domain.trends import LAST, trend
+from evaluation.domain.overviews.trends import LAST, trend
 from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews.files import written
 from workbench.accounts.projects import find_project

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from evaluation.domain.verifying import printable, verify
+from evaluation.domain.decisions.verifying import printable, verify
 from evaluation.reporting.sentences import signed
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

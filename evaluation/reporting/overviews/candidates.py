@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evaluation.reporting.evidence import Evidence
+from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.overviews.figures import Overview, holdout_notes, task_scores
 from evaluation.reporting.report import Assessment, Sealed, scores_of, unsealed
 from evaluation.scoring import significance
@@ -27,18 +27,18 @@ class Terms:
     sealed: Bools
 
 
-def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more: Sequence[str] = ()) -> Overview:
+def candidates_on(inputs: Inputs, rules: Rules, terms: Sequence[Terms], more: Sequence[str] = ()) -> Overview:
     """The first run is the baseline. Verdicts follow each candidate's `terms`, and scores the one set of `rules`.
 
     A task that is sealed for any candidate is in no score, so that the scores stay comparable and give nothing away.
     """
     hidden, measures = np.any([each.sealed for each in terms], axis=0), rules.measures(more)
-    shown = unsealed(evidence, hidden)
+    shown = unsealed(inputs, hidden)
     weights, scores = task_weights(shown.tasks, rules.weighting), task_scores(shown, rules, measures)
     means = scores @ weights
     with ThreadPoolExecutor(1) as aside:  # The tests are matrix products, which run while the verdicts are found.
         testing = aside.submit(significance.compare, (scores[1:] - scores[0]).reshape(-1, len(weights)), weights)
-        rows = [_row(each) for each in _assessments(evidence, terms, {hidden.tobytes(): shown})]
+        rows = [_row(each) for each in _assessments(inputs, terms, {hidden.tobytes(): shown})]
     tests = testing.result()
     complete = [not (shown.runs[0].missing | run.missing).any() for run in shown.runs[1:]]
     for at, name in enumerate(measures):
@@ -49,7 +49,7 @@ def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more
             row["measures"][name] = scores_of((means[0, at], mean)) | tested
     return {
         "kind": "candidates",
-        "baseline": {"name": evidence.runs[0].name, "settings": evidence.runs[0].settings},
+        "baseline": {"name": inputs.runs[0].name, "settings": inputs.runs[0].settings},
         "candidates": rows,
         "headline": rules.headline,
         "coverage": rules.coverage,
@@ -60,21 +60,21 @@ def candidates_on(evidence: Evidence, rules: Rules, terms: Sequence[Terms], more
     }
 
 
-def _assessments(evidence: Evidence, terms: Sequence[Terms], shown: dict[bytes, Evidence]) -> Iterator[Assessment]:
-    """Most candidates have the same tasks sealed, so the evidence is split once for each such set."""
-    hidden: dict[bytes, Evidence] = {}
+def _assessments(inputs: Inputs, terms: Sequence[Terms], shown: dict[bytes, Inputs]) -> Iterator[Assessment]:
+    """Most candidates have the same tasks sealed, so the inputs are split once for each such set."""
+    hidden: dict[bytes, Inputs] = {}
     for at, each in enumerate(terms, 1):
         key, sealed = each.sealed.tobytes(), Sealed()
         if key not in shown:
-            shown[key] = unsealed(evidence, each.sealed)
+            shown[key] = unsealed(inputs, each.sealed)
         if each.sealed.any():
-            hidden[key] = hidden.get(key) or evidence.only(each.sealed)
+            hidden[key] = hidden.get(key) or inputs.only(each.sealed)
             sealed = Sealed.of(hidden[key].of_runs(0, at), each.rules)
         yield Assessment(shown[key].of_runs(0, at), each.rules, sealed)
 
 
 def _row(assessment: Assessment) -> dict[str, Any]:
-    run, reasons = assessment.evidence.runs[1], assessment.reasons()
+    run, reasons = assessment.inputs.runs[1], assessment.reasons()
     more = f" ({len(reasons) - 1:,} more in its report.)" if len(reasons) > 1 else ""
     return {
         "name": run.name,
@@ -87,8 +87,8 @@ def _row(assessment: Assessment) -> dict[str, Any]:
     }
 
 
-def _incomplete(evidence: Evidence) -> list[str]:
-    names = [run.name for run in evidence.runs if run.missing.any()]
+def _incomplete(inputs: Inputs) -> list[str]:
+    names = [run.name for run in inputs.runs if run.missing.any()]
     return [
         f"Incomplete: {some(names, 10)}. A missing list scores 0, so their changes are not called significant."
     ] * bool(names)

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from evaluation.reporting.causes import SAME
-from evaluation.reporting.evidence import DESTINATION, GRADE, HELD, TASK, Evidence, grade_or_none
+from evaluation.reporting.inputs import DESTINATION, GRADE, HELD, TASK, Inputs, grade_or_none
 from evaluation.reporting.overviews import figures
 from evaluation.reporting.report import count_open, unsealed
 from evaluation.reporting.sentences import signed
@@ -36,7 +36,7 @@ FINDINGS = {
 
 
 def content_on(
-    old: Evidence, new: Evidence, fates: dict[int, str], rules: Rules, more: Sequence[str] = ()
+    old: Inputs, new: Inputs, fates: dict[int, str], rules: Rules, more: Sequence[str] = ()
 ) -> figures.Overview:
     """`old` has the baseline on its own snapshot, and `new` both runs on the candidate's.
 
@@ -81,10 +81,10 @@ def content_on(
     }
 
 
-def _on_its_own_pages(evidence: Evidence, other: Evidence, removed: list[int]) -> Evidence:
+def _on_its_own_pages(inputs: Inputs, other: Inputs, removed: list[int]) -> Inputs:
     """A page that only the other snapshot holds earns nothing on this content, and is not in its ideal."""
-    rows, elsewhere = evidence.rows, np.append(other.rows[other.rows[:, HELD] > 0, DESTINATION], removed)
-    return replace(evidence, rows=rows[(rows[:, HELD] > 0) | ~np.isin(rows[:, DESTINATION], elsewhere)])
+    rows, elsewhere = inputs.rows, np.append(other.rows[other.rows[:, HELD] > 0, DESTINATION], removed)
+    return replace(inputs, rows=rows[(rows[:, HELD] > 0) | ~np.isin(rows[:, DESTINATION], elsewhere)])
 
 
 def _overall(three: Floats, weights: Floats) -> dict[str, Any]:
@@ -107,12 +107,12 @@ def _steps(three: list[float]) -> dict[str, Any]:
     return dict(zip(SCORES, three, strict=True)) | steps | {"finding": finding, "label": FINDINGS[finding]}
 
 
-def _open(old: Evidence, new: Evidence, fates: dict[int, str], depth: int) -> tuple[dict[str, Any], list[int]]:
+def _open(old: Inputs, new: Inputs, fates: dict[int, str], depth: int) -> tuple[dict[str, Any], list[int]]:
     """Open items on each content by state, and each task's open results. An absent page needs no grade."""
     counts, pairs = {}, set()
-    for side, evidence, lacked in (("old", old, "added"), ("new", new, "removed")):
+    for side, inputs, lacked in (("old", old, "added"), ("new", new, "removed")):
         gone = [destination for destination, fate in fates.items() if fate == lacked]
-        task, destination, state = figures.window_results(evidence, depth)
+        task, destination, state = figures.window_results(inputs, depth)
         waiting = (state != State.SETTLED) & ~np.isin(destination, gone)
         counts[side] = count_open(state[waiting])
         pairs |= set(zip(task[waiting].tolist(), destination[waiting].tolist(), strict=True))
@@ -120,7 +120,7 @@ def _open(old: Evidence, new: Evidence, fates: dict[int, str], depth: int) -> tu
     return counts, [per_task[task] for task in range(len(old.task_facts))]
 
 
-def _results(old: Evidence, new: Evidence, fates: dict[int, str], depth: int) -> dict[int, list[dict[str, Any]]]:
+def _results(old: Inputs, new: Inputs, fates: dict[int, str], depth: int) -> dict[int, list[dict[str, Any]]]:
     """For each task, the results in either window that the snapshots do not share, with their best ranks."""
     ranks: dict[tuple[int, int], list[int | None]] = defaultdict(lambda: [None, None])
     for side, run in enumerate(new.runs):
@@ -140,8 +140,8 @@ def _results(old: Evidence, new: Evidence, fates: dict[int, str], depth: int) ->
     return results
 
 
-def _grades(evidence: Evidence, destinations: list[int]) -> dict[tuple[int, int], int | None]:
-    rows = evidence.rows[np.isin(evidence.rows[:, DESTINATION], destinations)][:, [TASK, DESTINATION, GRADE]]
+def _grades(inputs: Inputs, destinations: list[int]) -> dict[tuple[int, int], int | None]:
+    rows = inputs.rows[np.isin(inputs.rows[:, DESTINATION], destinations)][:, [TASK, DESTINATION, GRADE]]
     return {(task, destination): grade_or_none(grade) for task, destination, grade in rows.tolist()}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from evaluation.reporting.evidence import Evidence
+from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.overviews.figures import task_scores, window_results
 from evaluation.reporting.report import count_open
 from evaluation.scoring.measures import task_weights
@@ -22,13 +22,13 @@ class Origin:
     snapshot: str | None
 
 
-def points_on(evidence: Evidence, rules: Rules, origin: Sequence[Origin]) -> list[Point]:
+def points_on(inputs: Inputs, rules: Rules, origin: Sequence[Origin]) -> list[Point]:
     """A point for each run. An incomplete run has no score, since its missing lists would look like a fall."""
     measures, points = rules.measures(), []
-    tasks = evidence.tasks
+    tasks = inputs.tasks
     scorable = tasks.volume.any() if rules.weighting == "volume" else len(tasks.critical) > 0
-    means = task_scores(evidence, rules, measures) @ task_weights(tasks, rules.weighting) if scorable else None
-    for at, (run, made) in enumerate(zip(evidence.runs, origin, strict=True)):
+    means = task_scores(inputs, rules, measures) @ task_weights(tasks, rules.weighting) if scorable else None
+    for at, (run, made) in enumerate(zip(inputs.runs, origin, strict=True)):
         missing = int(run.missing.sum())
         scores = [None] * len(measures) if means is None or missing else means[at].tolist()
         points.append(
@@ -40,7 +40,7 @@ def points_on(evidence: Evidence, rules: Rules, origin: Sequence[Origin]) -> lis
                 "missing": missing,
                 "score": scores[0],
                 "coverage": scores[-1],
-                "open": count_open(window_results(evidence.of_runs(at), rules.window)[2]),
+                "open": count_open(window_results(inputs.of_runs(at), rules.window)[2]),
             }
         )
     return points

@@ -1,0 +1,1 @@
+"""Evidence beside the grades: what logs and observed readers show."""

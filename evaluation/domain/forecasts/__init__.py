@@ -1,0 +1,1 @@
+"""What can be known before judging is done: its order, the forecast and the corrected estimate."""

@@ -1,0 +1,1 @@
+"""Scoring and replaying files, with no database."""

@@ -1,0 +1,1 @@
+"""Several candidates, the trend and the content comparison."""
