@@ -49,7 +49,7 @@ def time_product(slug: str, turns: str) -> None:
 
     django.setup()
     from evaluation.domain.overviews import candidates
-    from judging.domain.runs import find_run
+    from judging.domain.results.runs import find_run
     from workbench.accounts.projects import find_project
 
     rankings = Rankings(QUERIES)

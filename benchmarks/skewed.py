@@ -69,8 +69,8 @@ def fill(tasks: int) -> None:
     from evaluation.domain import comparing, holdout
     from evaluation.domain.decisions import deciding
     from evaluation.domain.forecasts import planning
-    from judging.domain.importing import import_file
-    from judging.domain.pooling import open_pool
+    from judging.domain.imports.importing import import_file
+    from judging.domain.reviewing.pooling import open_pool
     from workbench.accounts.members import add_member
     from workbench.accounts.models import Role
     from workbench.accounts.projects import create_project

@@ -10,7 +10,7 @@ from typing import Any
 from evaluation.portable.gating import Gate
 from evaluation.reporting.report import Report
 from evaluation.reporting.text import report_lines
-from judging.domain.addresses import is_web_url
+from judging.domain.content.addresses import is_web_url
 from judging.formats.records import Hit, ListRecord
 
 __all__ = ["assert_ships", "gate"]

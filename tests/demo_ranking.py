@@ -5,9 +5,9 @@ import sqlite3
 from selectolax.lexbor import LexborHTMLParser
 
 from evaluation.demo import sample
+from judging.connectors.rankers.base import Section
+from judging.connectors.rankers.sqlite_fts5 import Index, _fill
 from judging.formats.records import ListRecord
-from judging.rankers.base import Section
-from judging.rankers.sqlite_fts5 import Index, _fill
 
 
 def index_of(sections):

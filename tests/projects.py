@@ -4,12 +4,12 @@ import io
 
 from evaluation.domain import comparing
 from evaluation.domain.policies import import_policy
-from judging.domain.grading import Answer, record
-from judging.domain.importing import import_file
-from judging.domain.pooling import open_pool
-from judging.domain.rankers import import_ranker
-from judging.domain.reviewers import reviewer_of
-from judging.domain.runs import find_run
+from judging.domain.captures.rankers import import_ranker
+from judging.domain.imports.importing import import_file
+from judging.domain.results.runs import find_run
+from judging.domain.reviewing.grading import Answer, record
+from judging.domain.reviewing.pooling import open_pool
+from judging.domain.reviewing.reviewers import reviewer_of
 from tests.data import CASES
 from tests.install import PASSWORD
 from workbench.accounts.members import add_member

@@ -2,9 +2,9 @@ import sqlite3
 
 import pytest
 
+from judging.connectors.rankers.base import Section
+from judging.connectors.rankers.sqlite_fts5 import SNIPPET_WORDS
 from judging.formats.records import Hit
-from judging.rankers.base import Section
-from judging.rankers.sqlite_fts5 import SNIPPET_WORDS
 from tests.demo_ranking import index_of
 
 EVEN = {"title": 1.0, "text": 1.0}

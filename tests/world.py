@@ -12,16 +12,17 @@ from evaluation.domain.tuning import begin_trial
 from evaluation.domain.webhooks.outbox import address
 from evaluation.models import Event
 from evaluation.reporting.exports import FORMATS
-from judging.domain import disputes, drafts
-from judging.domain.capturing import capture
-from judging.domain.exporting import EXPORTS
-from judging.domain.grading import Action
-from judging.domain.runs import add_run
-from judging.domain.snippets import check_snippet
+from judging.connectors.rankers import ENGINES
+from judging.connectors.sources import SOURCES
+from judging.domain.captures.capturing import capture
+from judging.domain.exports.exporting import EXPORTS
+from judging.domain.imports import previews
+from judging.domain.results.runs import add_run
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.grading import Action
+from judging.domain.reviewing.snippets import check_snippet
 from judging.formats.records import Hit, ListRecord
 from judging.models import Snippet
-from judging.rankers import ENGINES
-from judging.sources import SOURCES
 from judging.views.upload_forms import TITLES
 from tests.projects import compare, grade, item_of, person, put
 from workbench.accounts.invitations import invite
@@ -93,8 +94,8 @@ def build(lists=LISTS):
     trial, arguments = begin_trial(ranker, {"title": [3]})
     job = run_now(project, capture, arguments, title="Try weights")
     source = project.sources.create(name="docs", kind="crawl", settings=SOURCES["crawl"].checked({"url": SITE}))
-    upload = drafts.begin(project, "sheet.csv", io.BytesIO(b"query,doc,grade\nexport data,a,7"))
-    drafts.attempt(upload, commit=False, by="the-lead")()
+    upload = previews.begin(project, "sheet.csv", io.BytesIO(b"query,doc,grade\nexport data,a,7"))
+    previews.attempt(upload, commit=False, by="the-lead")()
     webhook = project.webhooks.create(url=SITE, events=Event.values, secret="whsec_c2VjcmV0", by="the-lead")
     delivery = address(webhook, Event.POOL_JUDGED, {"runs": RUNS}, due_at=None)
     design = dict.fromkeys(("name", "unit", "assignment", "traffic", "event"), "Titles") | {"figure": "rate"}

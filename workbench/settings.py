@@ -94,12 +94,12 @@ MIDDLEWARE = [
 CHORES = [
     "workbench.jobs.uploads.tidy",
     "workbench.accounts.late_entries.catch_up",
-    "judging.domain.capturing.start_due",
+    "judging.domain.captures.capturing.start_due",
     "evaluation.domain.webhooks.outbox.attend",
     "evaluation.domain.changes.attend",
 ]
 # Called once a project has been deleted.
-FORGET_COPIES = "judging.domain.kept_indexes.forget_unused"
+FORGET_COPIES = "judging.domain.captures.kept_indexes.forget_unused"
 # Each has `operations`. They are imported at the first API call, and the reference lists them in this order.
 API_MODULES: list[str] = [
     "workbench.api.projects",

@@ -11,8 +11,8 @@ from ninja import Field, Query, Schema
 from evaluation import models
 from evaluation.api.reports import POLICY_HELP, Outcome, get_comparison
 from evaluation.domain.decisions import deciding
-from judging.domain.queue import expose_all
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.queue import expose_all
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.errors import Problem

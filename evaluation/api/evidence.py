@@ -5,7 +5,7 @@ from typing import Any, Literal
 from ninja import Field, Query, Schema
 
 from evaluation.domain.evidence import clicks, list_samples, observing, traffic, traffic_notes
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.operations import Operations

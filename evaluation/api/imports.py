@@ -8,8 +8,8 @@ from ninja import Query, Schema
 
 from evaluation.domain.withdrawals import withdraw_import
 from judging.api.imports import TITLE, Done
+from judging.domain.dry_runs import perform
 from judging.domain.outcome import Outcome
-from judging.domain.previewing import perform
 from workbench.accounts.models import Member, Role
 from workbench.api.operations import Operations
 from workbench.api.paging import Page, Paging, page

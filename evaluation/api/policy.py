@@ -10,8 +10,8 @@ from pydantic import create_model
 from evaluation.domain.policies import current_rules, set_policy
 from evaluation.scoring.rules import CHOICES, Rules
 from judging.api.imports import Done
+from judging.domain.dry_runs import perform
 from judging.domain.outcome import Outcome
-from judging.domain.previewing import perform
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.operations import Operations

@@ -14,7 +14,7 @@ from evaluation.domain.policies import check_version
 from evaluation.domain.report_files import export_report
 from evaluation.reporting.exports import FORMATS
 from evaluation.scoring.measures import MOST_MEASURES
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.operations import Operations

@@ -9,12 +9,14 @@ from evaluation.demo import sample
 from evaluation.domain import comparing
 from evaluation.domain.forecasts import planning
 from evaluation.domain.policies import import_policy
-from judging.domain import capturing, connections, freezing
+from judging.connectors.rankers import ENGINES
+from judging.domain import connections
+from judging.domain.captures import capturing
 from judging.domain.configuring import configure
-from judging.domain.importing import import_file
-from judging.domain.runs import find_run
+from judging.domain.imports.importing import import_file
+from judging.domain.results.runs import find_run
+from judging.domain.snapshots import freezing
 from judging.models import Ranker
-from judging.rankers import ENGINES
 from workbench.accounts.members import add_member
 from workbench.accounts.models import Project, Role
 from workbench.accounts.projects import create_project

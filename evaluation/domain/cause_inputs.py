@@ -8,8 +8,8 @@ from django.db.models import F
 
 from evaluation.reporting.inputs import DESTINATION, TASK, Inputs, RunFacts
 from evaluation.scoring.arrays import Ints
-from judging.domain.lists import matching, requests_of
-from judging.domain.snippets import snippet_text
+from judging.domain.content.lists import matching, requests_of
+from judging.domain.reviewing.snippets import snippet_text
 from judging.formats.records import Hit
 from judging.models import Destination, Item, Run, Snippet, Task
 from workbench.accounts.models import Project

@@ -20,10 +20,10 @@ from evaluation.reporting.outlook import narrowing
 from evaluation.reporting.report import Report, report_on, unsealed
 from evaluation.scoring.arrays import Bools
 from evaluation.scoring.verdict import NO_TASKS
-from judging.domain.drift import notes_on
 from judging.domain.locking import locked
-from judging.domain.packs import current_tasks, pack_number
-from judging.domain.pooling import open_pool, same_snapshot, set_open
+from judging.domain.results.drift import notes_on
+from judging.domain.reviewing.pooling import open_pool, same_snapshot, set_open
+from judging.domain.tasks.packs import current_tasks, pack_number
 from judging.models import KnownAnswer, Run, Task
 from workbench.accounts.models import Project
 from workbench.database import one_moment

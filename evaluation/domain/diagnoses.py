@@ -1,7 +1,7 @@
 """What people have recorded about why tasks fail."""
 
 from evaluation.models import Diagnosis
-from judging.domain.grading import check_reason
+from judging.domain.reviewing.grading import check_reason
 from judging.models import Task
 from workbench.accounts.models import Project
 

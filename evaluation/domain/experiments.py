@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from evaluation.models import Experiment
 from evaluation.reporting.experiments import Tally
-from judging.domain.drafts import LARGE_IF_PACKED
+from judging.domain.imports.previews import LARGE_IF_PACKED
 from judging.domain.outcome import Outcome
 from judging.formats import limits
 from judging.formats.source import opened

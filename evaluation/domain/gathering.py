@@ -37,12 +37,12 @@ from evaluation.reporting.inputs import (
     TaskFacts,
 )
 from evaluation.scoring.arrays import NO_GRADE, Ints, spread
-from judging.domain import contents
-from judging.domain.items import reachable
-from judging.domain.lists import requests_of
+from judging.domain.content import contents
+from judging.domain.content.lists import requests_of
+from judging.domain.content.replies import choose
 from judging.domain.locking import locked
-from judging.domain.replies import choose
-from judging.domain.samples import stands_for
+from judging.domain.reviewing.items import reachable
+from judging.domain.tasks.samples import stands_for
 from judging.models import Content, Destination, Item, RankedList, Run, Snapshot, Task
 from workbench import bulk
 from workbench.accounts.models import Project

@@ -12,9 +12,9 @@ from evaluation.scoring.measures import weight_of
 from evaluation.scoring.rules import Rules
 from evaluation.scoring.significance import FEWEST_TO_DETECT, NOISE, POWER
 from evaluation.scoring.student import t_quantile
-from judging.domain.pack_health import MOST_TWINS, Coverage, Missed, Twins, coverage, near_duplicates
-from judging.domain.samples import stands_for
-from judging.domain.shared_tasks import pack_version, shared_tasks
+from judging.domain.reviewing.shared_tasks import pack_version, shared_tasks
+from judging.domain.tasks.pack_health import MOST_TWINS, Coverage, Missed, Twins, coverage, near_duplicates
+from judging.domain.tasks.samples import stands_for
 from judging.models import Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused

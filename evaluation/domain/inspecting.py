@@ -11,9 +11,9 @@ from evaluation.reporting.inputs import Inputs
 from evaluation.reporting.lists import SIDES, side_by_side
 from evaluation.reporting.report import report_on
 from evaluation.scoring.rules import Rules
-from judging.domain.history import histories
-from judging.domain.lists import matching, requests_of
-from judging.domain.snippets import snippet_text
+from judging.domain.content.lists import matching, requests_of
+from judging.domain.reviewing.history import histories
+from judging.domain.reviewing.snippets import snippet_text
 from judging.formats.records import Hit
 from judging.models import Content, Item, Reviewer, Snippet, Task
 from workbench.database import one_moment

@@ -7,7 +7,7 @@ from evaluation.models import Policy
 from evaluation.scoring.rules import Rules
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
-from judging.domain.pooling import DEEPEST
+from judging.domain.reviewing.pooling import DEEPEST
 from judging.formats.policy import read_policy
 from judging.formats.source import opened
 from workbench.accounts import audit

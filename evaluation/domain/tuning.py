@@ -12,10 +12,11 @@ from evaluation.domain.policies import current_rules
 from evaluation.reporting.overviews.figures import holdout_of, task_scores
 from evaluation.scoring.arrays import NO_GRADE, at_results
 from evaluation.scoring.measures import task_weights
-from judging.domain import capturing, connections
-from judging.domain.packs import current_tasks
-from judging.domain.pooling import open_pool
-from judging.domain.rankers import engine_of
+from judging.domain import connections
+from judging.domain.captures import capturing
+from judging.domain.captures.rankers import engine_of
+from judging.domain.reviewing.pooling import open_pool
+from judging.domain.tasks.packs import current_tasks
 from judging.models import Ranker, Run, Trial
 from workbench.database import one_moment
 from workbench.errors import Refused

@@ -2,7 +2,7 @@
 
 from django.db.models import Q
 
-from judging.domain import withdrawing
+from judging.domain.imports import withdrawing
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
 from workbench.accounts.models import Project

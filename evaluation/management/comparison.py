@@ -8,7 +8,7 @@ from evaluation.domain import comparing
 from evaluation.domain.policies import check_version
 from evaluation.reporting.report import Report
 from evaluation.scoring.measures import Measure
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
 from judging.models import Run
 from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project

@@ -11,9 +11,9 @@ from evaluation.portable.fixture import Fixture
 from evaluation.portable.stored import ITEM, STATES, Key, StoredRun, requests_of
 from evaluation.reporting.report import Report, report_on
 from evaluation.scoring.arrays import State
-from judging.domain.places import Locator, Place, note_lacking
-from judging.domain.replies import Replies, choose, request_of
-from judging.domain.texts import Text, digests, texts_of
+from judging.domain.content.places import Locator, Place, note_lacking
+from judging.domain.content.replies import Replies, choose, request_of
+from judging.domain.content.texts import Text, digests, texts_of
 from judging.formats import readers
 from judging.formats.records import ListRecord
 from judging.formats.source import Source

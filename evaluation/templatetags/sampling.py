@@ -7,7 +7,7 @@ from django import template
 from evaluation.models import Comparison
 from evaluation.reporting.report import Report
 from evaluation.scoring.measures import weight_of
-from judging.domain.samples import Origin, origins
+from judging.domain.tasks.samples import Origin, origins
 
 register = template.Library()
 

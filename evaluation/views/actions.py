@@ -15,7 +15,7 @@ from evaluation.domain.forecasts.forecasting import stop_judging
 from evaluation.domain.overviews import candidates, content_comparison
 from evaluation.domain.policies import current_rules
 from evaluation.models import Comparison
-from judging.domain.pooling import most_items, same_snapshot, set_open
+from judging.domain.reviewing.pooling import most_items, same_snapshot, set_open
 from judging.models import Run, Trial
 from judging.views.actions import Done, finish, in_job, is_large, perform, stored
 from workbench.accounts import audit

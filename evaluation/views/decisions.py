@@ -16,8 +16,8 @@ from evaluation.domain.decisions.fixtures import fixture_files
 from evaluation.portable.archive import zipped
 from evaluation.views import actions
 from evaluation.views.worked_out import may_wait, report_for, report_if_ready
-from judging.domain.queue import expose_all
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.queue import expose_all
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role
 from workbench.errors import Refused

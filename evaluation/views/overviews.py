@@ -17,7 +17,7 @@ from evaluation.reporting.overviews.figures import Overview
 from evaluation.views import actions
 from evaluation.views.reports import typed_measures
 from evaluation.views.worked_out import may_wait, worked_out
-from judging.domain.runs import listed_runs, run_choices
+from judging.domain.results.runs import listed_runs, run_choices
 from judging.models import Run
 from judging.views.actions import stored
 from workbench.accounts.access import needs

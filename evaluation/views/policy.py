@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from evaluation.domain.policies import current_rules, import_policy, set_policy
-from judging.domain.pooling import DEEPEST
+from judging.domain.reviewing.pooling import DEEPEST
 from judging.views.uploads import announce
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role

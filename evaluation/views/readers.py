@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
 
 from evaluation.domain.evidence import clicks, observing
-from judging.domain.disputes import QUEUES, queue_sizes
-from judging.domain.grading import LONGEST_REASON
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.disputes import QUEUES, queue_sizes
+from judging.domain.reviewing.grading import LONGEST_REASON
+from judging.domain.reviewing.reviewers import reviewer_of
 from judging.models import Suggestion
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

@@ -19,7 +19,7 @@ from evaluation.reporting.report import Report
 from evaluation.scoring.measures import MOST_MEASURES
 from evaluation.views import actions, rows
 from evaluation.views.worked_out import may_wait, report_for
-from judging.domain.runs import run_choices
+from judging.domain.results.runs import run_choices
 from workbench.accounts.access import View, needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused

@@ -12,8 +12,8 @@ from evaluation.domain.evidence.traffic import task_traffic
 from evaluation.domain.inspecting import inspect
 from evaluation.models import Diagnosis
 from evaluation.views.reports import no_report
-from judging.domain.grading import LONGEST_REASON
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.grading import LONGEST_REASON
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role
 from workbench.errors import Refused

@@ -13,7 +13,7 @@ from evaluation.domain.evidence.traffic import MOST_WEEKS, USUAL_WEEKS, traffic
 from evaluation.models import TrafficNote
 from evaluation.reporting.traffic import NO_CAUSE, charts
 from evaluation.scoring.rates import LEAST_DAYS, LEAST_SEARCHES
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused

@@ -8,7 +8,7 @@ from django.urls import reverse
 
 from evaluation.domain import tuning
 from evaluation.views import actions
-from judging.domain import capturing
+from judging.domain.captures import capturing
 from judging.models import Trial
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

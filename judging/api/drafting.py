@@ -7,9 +7,9 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
 
 from judging.api.imports import DRY_RUN_HELP, Done
-from judging.domain import drafting, holdouts, sampling
-from judging.domain.logged_queries import owners, search_logged
-from judging.domain.shared_tasks import shared_tasks
+from judging.domain.reviewing.shared_tasks import shared_tasks
+from judging.domain.tasks import drafting, holdouts, sampling
+from judging.domain.tasks.logged_queries import owners, search_logged
 from judging.formats.limits import CHARACTERS
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body

@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal
 from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
 
-from judging.domain import grading, queue, waiting
-from judging.domain.cards import card_of
-from judging.domain.history import own_judgments
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing import grading, queue, waiting
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.history import own_judgments
+from judging.domain.reviewing.reviewers import reviewer_of
 from judging.models import Judgment as Stored
 from judging.models.judgment import CODES
 from workbench.accounts.models import Member, Role

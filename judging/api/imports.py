@@ -6,12 +6,12 @@ from typing import Any, Literal
 from django.http import FileResponse
 from ninja import Field, File, Form, Query, Schema, Status, UploadedFile
 
-from judging.domain import exporting
-from judging.domain.importing import FORMATS
+from judging.domain.exports import exporting
+from judging.domain.imports.api_uploads import take_in
+from judging.domain.imports.importing import FORMATS
 from judging.domain.outcome import Outcome
-from judging.domain.packs import Grades, GradesAtStake
-from judging.domain.reviewers import reviewer_of
-from judging.domain.unattended import take_in
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.tasks.packs import Grades, GradesAtStake
 from workbench.accounts.models import Member, Role
 from workbench.api.errors import Problem
 from workbench.api.jobs import Job

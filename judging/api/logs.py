@@ -6,7 +6,7 @@ from typing import Any, Literal
 from ninja import Field, File, Form, Query, Schema, Status, UploadedFile
 
 from judging.api.imports import IMPORTED, Options, text_option, upload
-from judging.domain.logs import listed_logs
+from judging.domain.imports.logs import listed_logs
 from workbench.accounts.models import Member, Role
 from workbench.api.operations import Operations
 from workbench.api.paging import Page, Paging, page

@@ -7,8 +7,8 @@ from django.shortcuts import get_object_or_404
 from ninja import Field, Query, Schema
 
 from judging import models
-from judging.domain import pooling
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
+from judging.domain.reviewing import pooling
 from judging.domain.status import blank_cards, status
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body

@@ -8,12 +8,12 @@ from ninja import Field, Query, Schema
 
 from judging import models
 from judging.api.grading import Card, Key
-from judging.domain import disputes
-from judging.domain.cards import card_of
-from judging.domain.grading import LONGEST_REASON
-from judging.domain.history import Event, History, histories
-from judging.domain.queue import expose
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.grading import LONGEST_REASON
+from judging.domain.reviewing.history import Event, History, histories
+from judging.domain.reviewing.queue import expose
+from judging.domain.reviewing.reviewers import reviewer_of
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.errors import Problem

@@ -13,11 +13,12 @@ from typing_extensions import TypedDict
 
 from judging import models
 from judging.api.imports import DRY_RUN_HELP, IMPORTED, MISSING_HELP, SNAPSHOT_HELP, imported
-from judging.domain import capturing, connections, rankers
-from judging.domain.lists import matching, requests_of
-from judging.domain.runs import listed_runs
+from judging.connectors.rankers import ENGINES
+from judging.domain import connections
+from judging.domain.captures import capturing, rankers
+from judging.domain.content.lists import matching, requests_of
+from judging.domain.results.runs import listed_runs
 from judging.formats.records import Hit
-from judging.rankers import ENGINES
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.errors import Problem

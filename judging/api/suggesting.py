@@ -4,8 +4,8 @@ from typing import Any
 
 from ninja import Field, Query, Schema
 
-from judging.domain import endpoints, suggesting
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.suggestions import endpoints, suggesting
 from workbench.accounts.models import Member, Role
 from workbench.api.bodies import Body
 from workbench.api.jobs import Job

@@ -8,9 +8,9 @@ from ninja import Field, Query, Schema
 
 from judging import models
 from judging.api.imports import DRY_RUN_HELP, GRADES_HELP, Done, grades_at_stake
+from judging.domain.dry_runs import perform
 from judging.domain.outcome import Outcome
-from judging.domain.packs import Grades, GradesAtStake, change_pack
-from judging.domain.previewing import perform
+from judging.domain.tasks.packs import Grades, GradesAtStake, change_pack
 from judging.formats.cells import read_filters
 from judging.formats.limits import CHARACTERS
 from judging.formats.records import TaskRecord, clean_query

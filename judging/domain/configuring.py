@@ -2,12 +2,12 @@
 
 from typing import Any
 
-from judging.domain import rebinding
-from judging.domain.contents import newest_snapshot
-from judging.domain.items import all_that_is_said, synchronise
+from judging.domain.content.contents import newest_snapshot
 from judging.domain.locking import bump_revision, locked
-from judging.domain.runs import resolve_again
-from judging.domain.snippets import collect_snippets
+from judging.domain.results.runs import resolve_again
+from judging.domain.reviewing import rebinding
+from judging.domain.reviewing.items import all_that_is_said, synchronise
+from judging.domain.reviewing.snippets import collect_snippets
 from workbench.accounts import audit
 from workbench.accounts.models import Project
 from workbench.errors import Refused

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import IntegrityError, transaction
 
-from judging.connecting import Connector
+from judging.connectors.base import Connector
 from judging.formats.policy import read_policy
 from judging.formats.source import Source
 from judging.models.connection import Connection

@@ -4,10 +4,10 @@ from typing import Any
 
 from django.db.models import Q
 
-from judging.domain.agreement import Agreement
-from judging.domain.contents import newest_snapshot
-from judging.domain.model_agreement import model_agreements
-from judging.domain.progress import overall
+from judging.domain.content.contents import newest_snapshot
+from judging.domain.reviewing.agreement import Agreement
+from judging.domain.reviewing.model_agreement import model_agreements
+from judging.domain.reviewing.progress import overall
 from judging.models import Content, Judgment, State
 from workbench.accounts.models import Project
 

@@ -27,13 +27,13 @@ class Item(models.Model):
     # Random. It is the only ID that leaves the server, and the only order that items are shown in.
     key = models.CharField(max_length=16)
 
-    # Set by `domain.pooling`.
+    # Set by `domain.reviewing.items`.
     current = models.BooleanField(default=False)  # It belongs to the current pack and the newest snapshot.
     queued = models.BooleanField(default=False)  # An open pool holds it.
     needed = models.PositiveSmallIntegerField(default=1)
     is_check = models.BooleanField(default=False)  # Every reviewer is asked, and compared with its ruling.
 
-    # Set by `domain.states`.
+    # Set by `domain.reviewing.states`.
     state = models.PositiveSmallIntegerField(choices=State, default=State.UNJUDGED.value)
     grade = models.PositiveSmallIntegerField(null=True)  # The grade in force.
     highest = models.PositiveSmallIntegerField(null=True)  # In a dispute, the highest grade given.

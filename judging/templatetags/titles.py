@@ -2,7 +2,7 @@
 
 from django import template
 
-from judging.domain.cards import title_of
+from judging.domain.reviewing.cards import title_of
 
 register = template.Library()
 register.filter(title_of)

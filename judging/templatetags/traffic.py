@@ -2,7 +2,7 @@
 
 from django import template
 
-from judging.domain.samples import share_text
+from judging.domain.tasks.samples import share_text
 
 register = template.Library()
 register.filter("share", share_text)

@@ -5,8 +5,8 @@ from typing import Any
 
 from django.http import HttpResponse, QueryDict
 
-from judging.domain import grading
-from judging.domain.snippets import check_snippet
+from judging.domain.reviewing import grading
+from judging.domain.reviewing.snippets import check_snippet
 from judging.models import Judgment, Reviewer
 from judging.models.judgment import CODES
 from workbench.accounts.models import Project

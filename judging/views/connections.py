@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from judging.connecting import Connector
+from judging.connectors.base import Connector
 from judging.domain import connections
 from judging.models.connection import Connection
 

@@ -8,8 +8,8 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from judging.domain import pooling
-from judging.domain.runs import listed_runs
+from judging.domain.results.runs import listed_runs
+from judging.domain.reviewing import pooling
 from judging.domain.status import blank_cards
 from judging.views.actions import Done, perform, stored
 from workbench.accounts.access import needs

@@ -5,11 +5,11 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from judging.domain import disputes as deciding
-from judging.domain.history import about, histories
-from judging.domain.model_agreement import ModelAgreement, has_suggestions, model_agreements
-from judging.domain.reviewers import reviewer_of
-from judging.domain.shared_tasks import shared_tasks
+from judging.domain.reviewing import disputes as deciding
+from judging.domain.reviewing.history import about, histories
+from judging.domain.reviewing.model_agreement import ModelAgreement, has_suggestions, model_agreements
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.reviewing.shared_tasks import shared_tasks
 from judging.models import Item, Reviewer
 from judging.views import answers
 from judging.views.rulings import RulingForm, seen_in

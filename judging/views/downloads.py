@@ -8,9 +8,9 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 
-from judging.domain import exporting
-from judging.domain.reviewers import reviewer_of
-from judging.domain.runs import listed_runs
+from judging.domain.exports import exporting
+from judging.domain.results.runs import listed_runs
+from judging.domain.reviewing.reviewers import reviewer_of
 from judging.formats.writers import TABLES
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

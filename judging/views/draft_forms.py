@@ -7,9 +7,9 @@ from django import forms
 from django.db.models import QuerySet
 from django.http import QueryDict
 
-from judging.domain.drafting import Order
-from judging.domain.follow_ups import Need
-from judging.domain.holdouts import LARGEST_SEED, SEED
+from judging.domain.tasks.drafting import Order
+from judging.domain.tasks.follow_ups import Need
+from judging.domain.tasks.holdouts import LARGEST_SEED, SEED
 from judging.formats.records import clean_query
 from judging.views.task_forms import QueriesField
 from workbench.accounts.models import Member

@@ -8,13 +8,13 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from judging.domain.drafting import Draft, Drafter
-from judging.domain.holdouts import draw_holdout
-from judging.domain.logged_queries import all_searches, is_junk, log_names, owners, search_logged
-from judging.domain.merging import join_tasks, merge_variants, proposals_for
-from judging.domain.samples import origins
-from judging.domain.sampling import pick, sample_log
-from judging.domain.shared_tasks import shared_tasks
+from judging.domain.reviewing.shared_tasks import shared_tasks
+from judging.domain.tasks.drafting import Draft, Drafter
+from judging.domain.tasks.holdouts import draw_holdout
+from judging.domain.tasks.logged_queries import all_searches, is_junk, log_names, owners, search_logged
+from judging.domain.tasks.merging import join_tasks, merge_variants, proposals_for
+from judging.domain.tasks.samples import origins
+from judging.domain.tasks.sampling import pick, sample_log
 from judging.views.disputes import edits
 from judging.views.draft_forms import DraftForm, HoldoutForm
 from judging.views.uploads import announce

@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from judging.chat import Chat
-from judging.domain import endpoints, suggesting
-from judging.domain.reviewers import reviewer_of
+from judging.connectors.chat import Chat
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.suggestions import endpoints, suggesting
 from judging.models import Endpoint
 from judging.views.connections import connection_form, entered
 from workbench.accounts.access import needs

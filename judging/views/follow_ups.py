@@ -4,8 +4,8 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from judging.domain.cards import brief_of
-from judging.domain.follow_ups import ask_for_tasks, requests_for, take_back, write_tasks, writers_for
+from judging.domain.reviewing.cards import brief_of
+from judging.domain.tasks.follow_ups import ask_for_tasks, requests_for, take_back, write_tasks, writers_for
 from judging.views.disputes import edits
 from judging.views.draft_forms import AskForm, WriteForm
 from judging.views.drafting import posted_id

@@ -4,10 +4,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from judging.domain import queue
-from judging.domain.cards import brief_of
-from judging.domain.reviewers import reviewer_of
-from judging.domain.tiles import MOST_TILES, tiles_of
+from judging.domain.reviewing import queue
+from judging.domain.reviewing.cards import brief_of
+from judging.domain.reviewing.grid_cards import MOST_TILES, tiles_of
+from judging.domain.reviewing.reviewers import reviewer_of
 from judging.views import answers
 from judging.views.judge import judges
 from workbench.accounts.models import Member

@@ -4,10 +4,10 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from judging.domain.cards import card_of
-from judging.domain.history import own_judgments, reasons_wanted, with_items
-from judging.domain.ledger import Ledger
-from judging.domain.reviewers import reviewer_of
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.history import own_judgments, reasons_wanted, with_items
+from judging.domain.reviewing.ledger import Ledger
+from judging.domain.reviewing.reviewers import reviewer_of
 from judging.views import answers
 from judging.views.judge import judges
 from workbench.accounts.models import Member

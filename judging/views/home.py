@@ -5,14 +5,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from judging.domain import disputes, waiting
-from judging.domain.follow_ups import requests_for
-from judging.domain.history import MOST_ASKED, reasons_wanted
-from judging.domain.progress import overall
-from judging.domain.queue import WANTED
-from judging.domain.reviewers import reviewer_of
-from judging.domain.snippets import to_check
+from judging.domain.reviewing import disputes, waiting
+from judging.domain.reviewing.history import MOST_ASKED, reasons_wanted
+from judging.domain.reviewing.progress import overall
+from judging.domain.reviewing.queue import WANTED
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.reviewing.snippets import to_check
 from judging.domain.status import blank_cards
+from judging.domain.tasks.follow_ups import requests_for
 from judging.views.judge import judges
 from workbench.accounts.models import Member
 

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from judging.domain import disputes
-from judging.domain.cards import card_of
-from judging.domain.history import histories
-from judging.domain.reviewers import reviewer_of
-from judging.domain.splitting import split_task
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.history import histories
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.tasks.splitting import split_task
 from judging.models import Item, Reviewer, Snippet
 from judging.models.task import CONDITIONS
 from judging.views import answers

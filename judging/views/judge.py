@@ -8,11 +8,11 @@ from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.views.decorators.http import require_POST
 
-from judging.domain import queue, waiting
-from judging.domain.cards import card_of
-from judging.domain.history import reasons_wanted
-from judging.domain.reviewers import reviewer_of
-from judging.domain.snippets import next_snippets, to_check
+from judging.domain.reviewing import queue, waiting
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.history import reasons_wanted
+from judging.domain.reviewing.reviewers import reviewer_of
+from judging.domain.reviewing.snippets import next_snippets, to_check
 from judging.models import Reviewer
 from judging.views import answers
 from workbench.accounts.access import needs

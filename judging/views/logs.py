@@ -4,7 +4,7 @@ from django.db.models import Exists, OuterRef
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from judging.domain.logs import listed_logs, overlapping
+from judging.domain.imports.logs import listed_logs, overlapping
 from judging.models.log import LoggedQuery, Preference, ShownList
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

@@ -6,10 +6,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from judging.domain import progress as tallies
-from judging.domain import reviewers
-from judging.domain.agreement import Agreement, given_in
-from judging.domain.model_agreement import FEWEST_TO_HEED, model_agreements
+from judging.domain.reviewing import progress as tallies
+from judging.domain.reviewing import reviewers
+from judging.domain.reviewing.agreement import Agreement, given_in
+from judging.domain.reviewing.model_agreement import FEWEST_TO_HEED, model_agreements
 from judging.views.actions import Done, perform, stored
 from judging.views.disputes import edits
 from workbench.accounts.access import needs

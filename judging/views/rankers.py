@@ -9,13 +9,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 
-from judging.domain import capturing, connections
-from judging.domain import rankers as saved_rankers
+from judging.connectors.rankers import ENGINES
+from judging.connectors.rankers.base import Engine
+from judging.domain import connections
+from judging.domain.captures import capturing
+from judging.domain.captures import rankers as saved_rankers
 from judging.formats.records import clean_query
 from judging.models import Ranker
 from judging.models.task import READER_CONDITIONS
-from judging.rankers import ENGINES
-from judging.rankers.base import Engine
 from judging.views.connections import connection_form, entered, save_form
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from judging.domain.grading import LONGEST_REASON
+from judging.domain.reviewing.grading import LONGEST_REASON
 from workbench.accounts.models import Project
 from workbench.forms import TextField
 

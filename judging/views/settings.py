@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
-from judging.domain.addresses import is_web_url
 from judging.domain.configuring import AFFECT_ITEMS, changes, configure, scale_is_fixed
+from judging.domain.content.addresses import is_web_url
 from judging.views.actions import Done, finish, perform
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role

@@ -3,13 +3,14 @@
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
-from judging.domain import differences, searching
-from judging.domain.cards import live_url
-from judging.domain.display import body_of
-from judging.domain.pages import Page
-from judging.domain.sources import last_job
+from judging.connectors.sources import SOURCES
+from judging.domain.content import searching
+from judging.domain.content.display import body_of
+from judging.domain.content.pages import Page
+from judging.domain.reviewing.cards import live_url
+from judging.domain.snapshots import differences
+from judging.domain.snapshots.sources import last_job
 from judging.models import Destination, Document
-from judging.sources import SOURCES
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role
 from workbench.paging import page_of, search_text

@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from judging.domain import sources
-from judging.domain.shaping import check_selector
+from judging.connectors.sources import SOURCES
+from judging.domain.snapshots import sources
+from judging.domain.snapshots.corpus_options import check_selector
 from judging.models import SnapshotSource
-from judging.sources import SOURCES
 from judging.views.connections import connection_form, save_form
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Role

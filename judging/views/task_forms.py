@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from judging.domain.packs import Grades
+from judging.domain.tasks.packs import Grades
 from judging.formats.limits import CHARACTERS, check_length
 from judging.formats.records import Hit, TaskRecord, clean_query
 from judging.models.task import READER_CONDITIONS

@@ -8,13 +8,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from judging.domain.disputes import LIVE, Conflict
-from judging.domain.known_answers import add_known_answer, search_snapshot
 from judging.domain.locking import locked
-from judging.domain.packs import Grades, GradesAtStake, change_pack, current_tasks, new_case_id
-from judging.domain.samples import origins, stands_for
-from judging.domain.shared_tasks import shared_tasks
-from judging.domain.versions import retire_version, versions_in_use
+from judging.domain.reviewing.disputes import LIVE, Conflict
+from judging.domain.reviewing.known_answers import add_known_answer, search_snapshot
+from judging.domain.reviewing.shared_tasks import shared_tasks
+from judging.domain.tasks.packs import Grades, GradesAtStake, change_pack, current_tasks, new_case_id
+from judging.domain.tasks.product_versions import retire_version, versions_in_use
+from judging.domain.tasks.samples import origins, stands_for
 from judging.models import Task
 from judging.models.task import DETAILS
 from judging.views.disputes import edits

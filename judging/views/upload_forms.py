@@ -5,11 +5,11 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from judging.domain import drafts
-from judging.domain.grade_values import pairs_in
-from judging.domain.importing import FORMATS
+from judging.connectors.sources.base import selector_field
+from judging.domain.imports import previews
+from judging.domain.imports.grade_values import pairs_in
+from judging.domain.imports.importing import FORMATS
 from judging.formats import columns
-from judging.sources.base import selector_field
 from judging.views.task_forms import grades_field
 from workbench.accounts.models import Project
 from workbench.forms import TextField
@@ -96,7 +96,7 @@ class ChoicesForm(forms.Form):
     def __init__(self, upload: Upload, data: Any) -> None:
         choices, found = upload.details["choices"], upload.details.get("found", {})
         self.was = choices["kind"]
-        initial = {"name": drafts.run_name(upload)} if self.was == "run" else {}
+        initial = {"name": previews.run_name(upload)} if self.was == "run" else {}
         super().__init__(data, initial=initial | {"kind": self.was} | upload.details.get("typed", {}))
         self.options = _option_fields(
             upload.project, self.was, choices["format"] or found.get("table", {}).get("format", "")

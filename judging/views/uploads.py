@@ -5,7 +5,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from judging.domain import drafts
+from judging.domain.imports import previews
 from judging.domain.outcome import Outcome
 from judging.views.upload_forms import TITLES, ChoicesForm, FileForm
 from workbench.accounts.access import needs
@@ -29,7 +29,7 @@ def upload(request: HttpRequest, member: Member, kind: str = "") -> HttpResponse
     if form.is_valid():
         with refusals_on(form):
             file = form.cleaned_data["file"]
-            return _attempt(request, member, drafts.begin(member.project, file.name, file, kind), commit=False)
+            return _attempt(request, member, previews.begin(member.project, file.name, file, kind), commit=False)
     return render(request, "judging/upload.html", {"form": form, "kind": kind, "title": TITLES.get(kind, "a file")})
 
 
@@ -45,7 +45,7 @@ def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
     if form.is_valid():
         same_kind = form.cleaned_data["kind"] == form.was
         kept.details["typed"] = form.cleaned_data if same_kind else {}
-        previewed = drafts.choose(kept, **form.choices())
+        previewed = previews.choose(kept, **form.choices())
         if action == "import" and not previewed:
             messages.info(request, "You changed how the file is read. Check the new preview, then import it.")
         return _attempt(request, member, kept, commit=action == "import" and previewed)
@@ -62,9 +62,9 @@ def _attempt(request: HttpRequest, member: Member, kept: Upload, *, commit: bool
         title = f"{'Import' if commit else 'Preview'} {kept.name}"
         arguments = {"upload_id": kept.pk, "commit": commit}
         job = running.start(
-            project, drafts.attempt_as_job, arguments, title=title, by=by, onward=page + "?of=log" * is_log
+            project, previews.attempt_as_job, arguments, title=title, by=by, onward=page + "?of=log" * is_log
         )
         return redirect("job", project.slug, job.pk)
-    if outcome := drafts.attempt(kept, commit=commit, by=by)():
+    if outcome := previews.attempt(kept, commit=commit, by=by)():
         announce(request, outcome)
     return redirect(done if outcome else page)

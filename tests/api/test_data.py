@@ -1,6 +1,6 @@
 import pytest
 
-from judging.domain import drafts
+from judging.domain.imports import previews
 from tests.api.scripts import GRADES
 from workbench.jobs import running
 
@@ -23,7 +23,7 @@ def test_a_file_with_a_fault_names_its_line_and_options_can_mend_it(lead):
 
 @pytest.mark.parametrize("dry_run", [False, True])
 def test_a_large_file_is_imported_by_a_job(project, lead, monkeypatch, dry_run):
-    monkeypatch.setattr(drafts, "LARGE", 10)
+    monkeypatch.setattr(previews, "LARGE", 10)
     job = lead.upload("judgments", GRADES, 202, dry_run=dry_run)
     running.run(job["id"])
     assert lead.get(f"/jobs/{job['id']}")["state"] == "done" and not project.uploads.exists()

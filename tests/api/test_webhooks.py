@@ -8,7 +8,7 @@ from django.utils import timezone
 from evaluation.domain import holdout
 from evaluation.domain.webhooks import delivering, outbox, watching
 from evaluation.models import Delivery, Event, Watch
-from judging.domain.pooling import set_open
+from judging.domain.reviewing.pooling import set_open
 from tests.api.scripts import GRADES
 from tests.mocks import MockServer, Response
 from tests.projects import compare, grade, item_of, person, pool, put

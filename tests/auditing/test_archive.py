@@ -8,7 +8,7 @@ from django.utils import timezone
 from evaluation.domain import changes
 from evaluation.domain.webhooks import outbox
 from evaluation.models import Event, Watch
-from judging.domain import capturing
+from judging.domain.captures import capturing
 from judging.domain.configuring import configure
 from tests import world as worlds
 from tests.auditing.tables import contents

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.db.models.signals import post_init
 
-from judging.domain import rankers
+from judging.domain.captures import rankers
 from judging.domain.configuring import configure
 from tests import world as worlds
 from tests.auditing.tables import contents

@@ -11,9 +11,10 @@ from django.utils.timezone import localdate
 
 from evaluation.domain.policies import set_policy
 from evaluation.domain.webhooks import delivering
-from judging.domain import disputes, endpoints
 from judging.domain.configuring import configure
-from judging.domain.exporting import export
+from judging.domain.exports.exporting import export
+from judging.domain.reviewing import disputes
+from judging.domain.suggestions import endpoints
 from tests import world as worlds
 from tests.projects import item_of, load_case, person, put
 from tests.routes import operations, routes, text_of, with_token

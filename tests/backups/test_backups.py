@@ -17,7 +17,7 @@ from django.db import connection
 from evaluation.domain.decisions.deciding import bundle_of
 from evaluation.domain.decisions.verifying import verify
 from evaluation.models import Decision
-from judging.domain import drafts
+from judging.domain.imports import previews
 from tests.install import Install, new_database
 from tests.judging.scenes import scene
 from tests.projects import grade, person
@@ -134,13 +134,13 @@ def test_a_backup_never_makes_a_database_or_replaces_one(install, tmp_path):
 @pytest.mark.django_db(transaction=True)
 def test_a_restored_job_does_not_import_a_later_upload_that_has_its_file_s_number(workbench, tmp_path):
     project = create_project("docs")
-    number = drafts.begin(project, "meant.csv", io.BytesIO(b"query\nmeant"), "pack").pk
-    work, arguments = "judging.domain.drafts.attempt_as_job", {"upload_id": number, "commit": True}
+    number = previews.begin(project, "meant.csv", io.BytesIO(b"query\nmeant"), "pack").pk
+    work, arguments = "judging.domain.imports.previews.attempt_as_job", {"upload_id": number, "commit": True}
     project.jobs.create(work=work, arguments=arguments, state=Job.State.CANCELLED)
     workbench("backup", tmp_path / "backup.zip")
     call_command("flush", interactive=False)
     workbench("restore", tmp_path / "backup.zip")
-    later = drafts.begin(project, "later.csv", io.BytesIO(b"query\nonly previewed"), "pack")
+    later = previews.begin(project, "later.csv", io.BytesIO(b"query\nonly previewed"), "pack")
     if later.pk != number:  # A new database would count from 1 again.
         Upload.objects.create(pk=number, project=project, name=later.name, size=later.size, details=later.details)
         later.chunks.update(upload=number)

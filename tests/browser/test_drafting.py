@@ -5,9 +5,9 @@ from collections import Counter
 
 from playwright.sync_api import expect
 
-from judging.domain.drafting import Order
-from judging.domain.importing import import_file
-from judging.domain.sampling import sample_log
+from judging.domain.imports.importing import import_file
+from judging.domain.tasks.drafting import Order
+from judging.domain.tasks.sampling import sample_log
 from tests.browser.test_accessibility import findings
 from tests.browser.test_journeys import commit, upload
 from tests.data import public_data

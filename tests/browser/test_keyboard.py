@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from judging.domain.queue import set_priorities
+from judging.domain.reviewing.queue import set_priorities
 from judging.models import Item, Judgment, Snippet, State
 from tests import world as worlds
 from tests.browser.steps import card_key, hand_is_full, press, saved

@@ -1,6 +1,6 @@
 import pytest
 
-from judging.domain import asking
+from judging.domain.captures import asking
 from tests.capturing.shop import Shop
 
 

@@ -7,8 +7,8 @@ import pytest
 from django.utils import timezone
 
 from evaluation.domain import tuning
-from judging.domain import capturing
-from judging.domain.indexing import frozen
+from judging.domain.captures import capturing
+from judging.domain.captures.indexing import frozen
 from judging.models import RawHits
 from tests.capturing.shop import PRODUCTS, SECRET, broken
 from tests.mocks import Response

@@ -8,8 +8,8 @@ import zipfile
 from evaluation.domain.decisions.deciding import Intent, bundle_of, sign
 from evaluation.domain.decisions.fixtures import fixture_files
 from evaluation.portable.fixture import write_folder
-from judging.domain import disputes
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
+from judging.domain.reviewing import disputes
 from tests.data import CASES
 from tests.importing.sites import small_project
 from tests.projects import compare, grade, item_of, load_case, person, put

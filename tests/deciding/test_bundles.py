@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from evaluation.domain.decisions.deciding import bundle_of, record_of, verdict_today
 from evaluation.domain.decisions.verifying import verify
 from evaluation.portable.archive import seal, unseal
-from judging.domain.reviewers import set_aside
+from judging.domain.reviewing.reviewers import set_aside
 from tests import world as worlds
 from tests.deciding.scenes import ANCHORS, argued_over, members, mended, signed, zip_of
 from tests.importing.sites import corpus, run_of, small_project

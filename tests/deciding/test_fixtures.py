@@ -9,7 +9,7 @@ import pytest
 from evaluation.domain.decisions.deciding import Intent, bundle_of, sign
 from evaluation.domain.decisions.verifying import verify
 from evaluation.portable.gating import Gate
-from judging.domain.items import synchronise
+from judging.domain.reviewing.items import synchronise
 from tests.deciding.scenes import ANCHORS, AVERAGE, argued_over, contents, export, with_holdout
 from tests.importing.sites import corpus, small_project
 from tests.projects import compare, load_case, put, report

@@ -2,7 +2,7 @@ import pytest
 
 from evaluation.domain.decisions import deciding
 from evaluation.models import Decision, Reveal
-from judging.domain.reviewers import set_aside
+from judging.domain.reviewing.reviewers import set_aside
 from tests.deciding.scenes import AVERAGE, argued_over, signed, with_holdout
 from tests.importing.sites import everything
 from tests.projects import compare, load_case, person, put, report

@@ -5,9 +5,9 @@ from argparse import SUPPRESS
 from collections import defaultdict
 from itertools import product
 
-from judging.domain.rankers import Options
-from judging.rankers import ENGINES
-from judging.sources import SOURCES
+from judging.connectors.rankers import ENGINES
+from judging.connectors.sources import SOURCES
+from judging.domain.captures.rankers import Options
 from tests.docs.manual import PAGES, ROOT, parse, parser, prose, rows, spans, subcommands
 from tests.projects import load_case
 from tests.routes import operations

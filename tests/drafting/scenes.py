@@ -3,9 +3,9 @@
 import csv
 import io
 
-from judging.domain.drafting import Order
-from judging.domain.importing import import_file
-from judging.domain.sampling import sample_log
+from judging.domain.imports.importing import import_file
+from judging.domain.tasks.drafting import Order
+from judging.domain.tasks.sampling import sample_log
 from workbench.accounts.projects import create_project
 
 # Query n of 200 is searched 1000 // n times. Their numbers differ, so none is a spelling of another.

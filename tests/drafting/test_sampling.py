@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judging.domain.drafting import Drafter, Order
-from judging.domain.holdouts import choose_holdout, draw_holdout
-from judging.domain.merging import merge_variants, proposals_for
-from judging.domain.packs import change_pack
-from judging.domain.samples import origins, stands_for
-from judging.domain.sampling import pick
+from judging.domain.tasks.drafting import Drafter, Order
+from judging.domain.tasks.holdouts import choose_holdout, draw_holdout
+from judging.domain.tasks.merging import merge_variants, proposals_for
+from judging.domain.tasks.packs import change_pack
+from judging.domain.tasks.samples import origins, stands_for
+from judging.domain.tasks.sampling import pick
 from judging.models import Task
 from tests.drafting.scenes import ZIPF, group, logged, pack_of, sample
 from tests.projects import person, put

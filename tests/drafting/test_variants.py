@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judging.domain.variants import Spellings, difference
+from judging.domain.tasks.variants import Spellings, difference
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import io
 
 import pytest
 
-from judging.rankers.base import Request
+from judging.connectors.rankers.base import Request
 from tests.engines import library, servers
 from tests.engines.library import DOCUMENTS, GRADES, QUERIES, url_of
 from tests.rankers.asking import AWKWARD, docs, opened

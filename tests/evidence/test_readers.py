@@ -13,7 +13,7 @@ from evaluation.domain.evidence import clicks, list_samples, observing
 from evaluation.domain.evidence.log_matching import places_of
 from evaluation.domain.evidence.traffic import traffic
 from evaluation.domain.evidence.traffic_notes import add_note
-from judging.domain.queue import next_items, open_to
+from judging.domain.reviewing.queue import next_items, open_to
 from judging.models import Judgment, Ruling
 from tests.deciding.scenes import members, signed
 from tests.evidence.scenes import DAY, HOLDOUT, add_log, launch, searches

@@ -3,8 +3,8 @@
 import io
 import json
 
-from judging.domain.exporting import export
-from judging.domain.importing import import_file
+from judging.domain.exports.exporting import export
+from judging.domain.imports.importing import import_file
 from judging.models import Judgment
 
 

@@ -3,7 +3,7 @@
 import pytest
 from django.core.management import call_command
 
-from judging.domain.cards import card_of
+from judging.domain.reviewing.cards import card_of
 from judging.models import Judgment, RawHits, Task
 from tests.data import public_data
 from workbench.accounts.projects import create_project

@@ -12,11 +12,11 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from evaluation.reporting.exports import FORMATS
-from judging.domain import disputes
-from judging.domain.exporting import formats_of
-from judging.domain.grading import Action
-from judging.domain.packs import current_tasks
-from judging.domain.reviewers import set_aside
+from judging.domain.exports.exporting import formats_of
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.grading import Action
+from judging.domain.reviewing.reviewers import set_aside
+from judging.domain.tasks.packs import current_tasks
 from judging.formats.records import clean_query
 from judging.models import RawHits
 from judging.models.task import DETAILS

@@ -6,8 +6,8 @@ import pytest
 from django.test import Client
 from selectolax.lexbor import LexborHTMLParser
 
-from judging.domain.exporting import EXPORTS
-from judging.domain.queue import expose
+from judging.domain.exports.exporting import EXPORTS
+from judging.domain.reviewing.queue import expose
 from tests import world as worlds
 from tests.exchange.files import given, said, take
 from tests.importing.sites import corpus, small_project, states

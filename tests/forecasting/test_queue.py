@@ -5,7 +5,7 @@ from evaluation.domain import changes, comparing
 from evaluation.domain.forecasts import draws, planning
 from evaluation.domain.forecasts.forecasting import stop_judging
 from evaluation.models import Plan
-from judging.domain import disputes, queue
+from judging.domain.reviewing import disputes, queue
 from judging.models import Item
 from tests.forecasting.scenes import grades, lists, two_runs
 from tests.projects import compare, grade, item_of, person, pool, put

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.domain.addresses import Equivalents, split_url
+from judging.domain.content.addresses import Equivalents, split_url
 
 PAGE = "https://docs.example.org/Guide"
 

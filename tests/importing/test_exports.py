@@ -7,8 +7,8 @@ from django.db import transaction
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judging.domain.exporting import export
-from judging.domain.packs import current_tasks
+from judging.domain.exports.exporting import export
+from judging.domain.tasks.packs import current_tasks
 from judging.models import Judgment
 from judging.models.task import DETAILS
 from tests.data import CASES

@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from judging.domain.packs import Grades
+from judging.domain.tasks.packs import Grades
 from tests.importing.sites import corpus, run_of, small_project, states
 from tests.projects import put, report
 

@@ -1,7 +1,7 @@
 import pytest
 
-from judging.domain.packs import Grades, GradesAtStake, current_tasks, pack_number
 from judging.domain.status import status
+from judging.domain.tasks.packs import Grades, GradesAtStake, current_tasks, pack_number
 from tests.importing.sites import PACK, everything, run_of, small_project, states
 from tests.projects import put
 from workbench.accounts.projects import create_project

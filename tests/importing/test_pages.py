@@ -1,8 +1,8 @@
 import pytest
 
-from judging.domain.nesting import shallow_page
-from judging.domain.pages import Page
-from judging.domain.texts import own_titles, short_title
+from judging.domain.content.nesting import shallow_page
+from judging.domain.content.pages import Page
+from judging.domain.content.texts import own_titles, short_title
 from judging.formats.records import DocumentRecord
 from workbench.errors import BadFile
 

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from judging.domain.exporting import export
+from judging.domain.exports.exporting import export
 from judging.domain.status import status
 from tests.importing.sites import corpus
 from tests.projects import pool, put, report

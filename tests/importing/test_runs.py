@@ -1,11 +1,11 @@
 import pytest
 
-from judging.domain.cards import card_of
 from judging.domain.configuring import configure
-from judging.domain.lists import unpack_list
-from judging.domain.pooling import set_open
-from judging.domain.queue import expose
-from judging.domain.runs import find_run
+from judging.domain.content.lists import unpack_list
+from judging.domain.results.runs import find_run
+from judging.domain.reviewing.cards import card_of
+from judging.domain.reviewing.pooling import set_open
+from judging.domain.reviewing.queue import expose
 from judging.models import Destination
 from tests.importing.sites import corpus, run_of, small_project, states
 from tests.projects import item_of, person, pool, put, report

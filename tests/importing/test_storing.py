@@ -9,8 +9,8 @@ from django.db import IntegrityError, transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.domain.freezing import prepare, with_page_digests
-from judging.domain.texts import SPACES, single_spaced
+from judging.domain.content.texts import SPACES, single_spaced
+from judging.domain.snapshots.freezing import prepare, with_page_digests
 from judging.formats.records import DocumentRecord
 from judging.models import Destination
 from workbench import bulk

@@ -4,8 +4,8 @@ import json
 
 from django.utils import timezone
 
-from judging.domain import disputes, queue
-from judging.domain.pooling import set_open
+from judging.domain.reviewing import disputes, queue
+from judging.domain.reviewing.pooling import set_open
 from judging.models import Claim, State
 from tests.projects import item_of, person, pool, put
 from workbench.accounts.projects import create_project

@@ -7,9 +7,9 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
-from judging.domain import progress
-from judging.domain.agreement import Agreement, exact_share, given_in, kappa
-from judging.domain.reviewers import set_aside
+from judging.domain.reviewing import progress
+from judging.domain.reviewing.agreement import Agreement, exact_share, given_in, kappa
+from judging.domain.reviewing.reviewers import set_aside
 from judging.models import Judgment, State
 from tests.data import public_data
 from tests.judging.scenes import people, scene

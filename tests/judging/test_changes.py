@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from judging.domain.changes import Change, changes_since_graded, word_changes
-from judging.domain.grading import Action
-from judging.domain.packs import Grades
+from judging.domain.content.changes import Change, changes_since_graded, word_changes
+from judging.domain.reviewing.grading import Action
+from judging.domain.tasks.packs import Grades
 from tests.judging.scenes import first, new_snapshot, offered, people, rule, scene, standing
 from tests.projects import grade, item_of, person, put
 

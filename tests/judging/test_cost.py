@@ -8,7 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from benchmarks.clients import keys_in
-from judging.domain import queue
+from judging.domain.reviewing import queue
 from tests.judging.scenes import people, scene
 from tests.projects import grade, put
 

@@ -1,11 +1,11 @@
 import pytest
 
-from judging.domain import disputes
-from judging.domain.agreement import Agreement
-from judging.domain.grading import Action
-from judging.domain.history import histories, reasons_wanted
-from judging.domain.known_answers import add_known_answer
-from judging.domain.splitting import split_task
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.agreement import Agreement
+from judging.domain.reviewing.grading import Action
+from judging.domain.reviewing.history import histories, reasons_wanted
+from judging.domain.reviewing.known_answers import add_known_answer
+from judging.domain.tasks.splitting import split_task
 from judging.formats.records import Hit, TaskRecord
 from judging.models import Ruling, Snippet
 from tests.judging.scenes import first, offered, people, rule, scene, seen, standing

@@ -4,11 +4,11 @@ import pytest
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
-from judging.domain import disputes
-from judging.domain.grading import Action, Answer, record
-from judging.domain.history import own_judgments
-from judging.domain.reviewers import set_aside
-from judging.domain.waiting import pace
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.grading import Action, Answer, record
+from judging.domain.reviewing.history import own_judgments
+from judging.domain.reviewing.reviewers import set_aside
+from judging.domain.reviewing.waiting import pace
 from judging.models import Item, Judgment, Reviewer
 from tests.judging.scenes import first, new_snapshot, offered, people, rule, scene, standing
 from tests.projects import grade, item_of, person, put

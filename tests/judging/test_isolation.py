@@ -2,14 +2,14 @@
 
 import pytest
 
-from judging.domain import disputes, progress, queue
-from judging.domain.agreement import Agreement
-from judging.domain.grading import Action
-from judging.domain.history import own_judgments, reasons_wanted
-from judging.domain.reviewers import set_aside
-from judging.domain.snippets import check_snippet, next_snippets
-from judging.domain.tiles import tiles_of
-from judging.domain.waiting import Waiting, left_for, waiting_for
+from judging.domain.reviewing import disputes, progress, queue
+from judging.domain.reviewing.agreement import Agreement
+from judging.domain.reviewing.grading import Action
+from judging.domain.reviewing.grid_cards import tiles_of
+from judging.domain.reviewing.history import own_judgments, reasons_wanted
+from judging.domain.reviewing.reviewers import set_aside
+from judging.domain.reviewing.snippets import check_snippet, next_snippets
+from judging.domain.reviewing.waiting import Waiting, left_for, waiting_for
 from judging.models import Snippet
 from tests.judging.scenes import first, people, scene, seen, standing
 from tests.projects import grade, item_of, person

@@ -1,6 +1,6 @@
 import pytest
 
-from judging.domain.known_answers import add_known_answer, search_snapshot
+from judging.domain.reviewing.known_answers import add_known_answer, search_snapshot
 from judging.formats.records import Hit
 from tests.judging.scenes import first, offered, scene
 from tests.projects import grade, load_case, person

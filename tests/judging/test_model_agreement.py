@@ -5,9 +5,9 @@ from collections import Counter
 
 import pytest
 
-from judging.domain import disputes
-from judging.domain.history import histories
-from judging.domain.model_agreement import ModelAgreement, model_agreements
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.history import histories
+from judging.domain.reviewing.model_agreement import ModelAgreement, model_agreements
 from judging.domain.status import status
 from judging.models import State
 from tests.api.scripts import Script

@@ -4,16 +4,16 @@ import pytest
 from django.db.models import Count
 from django.urls import reverse
 
-from judging.domain import disputes, queue
-from judging.domain.agreement import Agreement, given_in
 from judging.domain.configuring import configure
-from judging.domain.grading import Action
-from judging.domain.history import histories
-from judging.domain.pooling import set_open
-from judging.domain.progress import records
-from judging.domain.reviewers import assign, set_aside
-from judging.domain.tiles import tiles_of
-from judging.domain.waiting import Waiting, left_for, waiting_for
+from judging.domain.reviewing import disputes, queue
+from judging.domain.reviewing.agreement import Agreement, given_in
+from judging.domain.reviewing.grading import Action
+from judging.domain.reviewing.grid_cards import tiles_of
+from judging.domain.reviewing.history import histories
+from judging.domain.reviewing.pooling import set_open
+from judging.domain.reviewing.progress import records
+from judging.domain.reviewing.reviewers import assign, set_aside
+from judging.domain.reviewing.waiting import Waiting, left_for, waiting_for
 from judging.models import Claim, Reviewer
 from tests.judging.scenes import first, let_leases_end, new_snapshot, offered, people, rule, run, scene, standing
 from tests.projects import grade, item_of, person, pool, put

@@ -6,9 +6,9 @@ from threading import Barrier
 import pytest
 from django.db import connection
 
-from judging.domain import disputes
-from judging.domain.grading import Answer, record
-from judging.domain.reviewers import set_aside
+from judging.domain.reviewing import disputes
+from judging.domain.reviewing.grading import Answer, record
+from judging.domain.reviewing.reviewers import set_aside
 from judging.models import Judgment, Reviewer, Ruling
 from tests.judging.scenes import first, people, scene, seen
 

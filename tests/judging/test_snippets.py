@@ -1,7 +1,7 @@
 import pytest
 
-from judging.domain.reviewers import assign, set_aside
-from judging.domain.snippets import check_snippet, next_snippets
+from judging.domain.reviewing.reviewers import assign, set_aside
+from judging.domain.reviewing.snippets import check_snippet, next_snippets
 from judging.models import Snippet
 from tests.judging.scenes import first, people, run, scene, standing
 from tests.projects import grade, person, pool, put

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 import pytest
 from django.utils import timezone
 
-from judging.domain import disputes, queue
 from judging.domain.configuring import configure
-from judging.domain.grading import Action, Answer, record
-from judging.domain.history import reasons_wanted
-from judging.domain.reviewers import set_aside
-from judging.domain.waiting import left_for
+from judging.domain.reviewing import disputes, queue
+from judging.domain.reviewing.grading import Action, Answer, record
+from judging.domain.reviewing.history import reasons_wanted
+from judging.domain.reviewing.reviewers import set_aside
+from judging.domain.reviewing.waiting import left_for
 from judging.models import Claim, State
 from tests.judging.scenes import let_leases_end, people, rule, scene, seen
 

@@ -14,7 +14,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from evaluation.domain.withdrawals import withdraw_import
-from judging.domain import drafts
+from judging.domain.imports import previews
 from judging.models.log import Preference, ShownList, Traffic
 from tests.api.scripts import Script
 from tests.data import public_data
@@ -93,7 +93,7 @@ def test_the_bing_log_keeps_every_count(project):
 
 @pytest.mark.parametrize("as_job", [False, True])
 def test_the_browser_maps_columns_and_nothing_stored_names_a_reader(project, signed_in, monkeypatch, as_job):
-    monkeypatch.setattr(drafts, "LARGE", 1 if as_job else 10**6)
+    monkeypatch.setattr(previews, "LARGE", 1 if as_job else 10**6)
     client = signed_in(person(project, "lena", Role.LEAD))
 
     def send(address, **form):
@@ -120,7 +120,7 @@ def test_the_browser_maps_columns_and_nothing_stored_names_a_reader(project, sig
 
 def test_an_upload_is_known_as_a_log_and_is_soon_forgotten(project):
     for text in (MARCH, "query,volume\nkeys,3\n", '{"url": "https://a.org/", "status": 200, "text": "Keys"}'):
-        drafts.attempt(drafts.begin(project, "a.csv", io.BytesIO(text.encode())), commit=False, by="")()
+        previews.attempt(previews.begin(project, "a.csv", io.BytesIO(text.encode())), commit=False, by="")()
     assert [each.details["choices"]["kind"] for each in project.uploads.order_by("id")] == ["log", "pack", "corpus"]
     project.uploads.update(created_at=timezone.now() - timedelta(hours=2))
     uploads.tidy()
@@ -128,8 +128,8 @@ def test_an_upload_is_known_as_a_log_and_is_soon_forgotten(project):
 
 
 def test_only_its_own_job_keeps_a_log_past_its_hour_even_if_nobody_has_seen_that_it_is_one(project):
-    _, _, read = (drafts.begin(project, "a.csv", io.BytesIO(PEOPLE.encode()), kind) for kind in ("", "log", "log"))
-    running.start(project, drafts.attempt_as_job, {"upload_id": read.pk, "commit": True}, title="Import")
+    _, _, read = (previews.begin(project, "a.csv", io.BytesIO(PEOPLE.encode()), kind) for kind in ("", "log", "log"))
+    running.start(project, previews.attempt_as_job, {"upload_id": read.pk, "commit": True}, title="Import")
     project.uploads.update(created_at=timezone.now() - timedelta(hours=2))
     uploads.tidy()
     assert list(project.uploads.all()) == [read]

@@ -1,6 +1,6 @@
 """Projects written as letters: a page is a letter, and a list is a word. Their grades are model-labelled."""
 
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
 from tests.importing.sites import corpus
 from tests.projects import put
 from workbench.accounts.projects import create_project

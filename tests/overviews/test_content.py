@@ -2,7 +2,7 @@ from math import log2
 
 import pytest
 
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
 from tests.overviews.scenes import freeze, judge, project_with, run
 
 SECOND = 1 / log2(3)

@@ -1,7 +1,7 @@
 from evaluation.domain.gathering import catch_up, gather, items_on
 from evaluation.reporting.inputs import GRADE, STATE
 from evaluation.scoring.arrays import NO_GRADE, State
-from judging.domain.packs import Grades, current_tasks
+from judging.domain.tasks.packs import Grades, current_tasks
 from tests.overviews.scenes import freeze, judge, project_with, run
 from tests.projects import pool, put
 

@@ -5,7 +5,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from evaluation.domain.overviews.trends import trend
 from evaluation.reporting.overviews.plots import Scale
-from judging.domain.packs import change_pack
+from judging.domain.tasks.packs import change_pack
 from tests.overviews.scenes import freeze, judge, project_with, run
 from tests.projects import compare, put
 from workbench.accounts.projects import create_project

@@ -6,7 +6,7 @@ from django.apps import apps
 from django.core.management.color import no_style
 from django.db import connection, transaction
 
-from judging.domain import items
+from judging.domain.reviewing import items
 from tests import world as worlds
 from tests.routes import crawl, crawl_api, with_token
 

@@ -1,7 +1,7 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from judging.domain.display import body_of
+from judging.domain.content.display import body_of
 from judging.models import Document
 
 

@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from judging.domain import drafts
+from judging.domain.imports import previews
 from judging.models import Judgment, State
 from tests.pages.forms import fields_of, html
 from tests.projects import item_of, load_case, person
@@ -37,7 +37,7 @@ class Lead:
 
 @pytest.fixture(params=["small", "large"])
 def lead(request, db, signed_in, monkeypatch):
-    monkeypatch.setattr(drafts, "LARGE", 10 if request.param == "large" else drafts.LARGE)
+    monkeypatch.setattr(previews, "LARGE", 10 if request.param == "large" else previews.LARGE)
     project = load_case("anchors", judged=True)
     return Lead(signed_in(person(project, "lead", Role.LEAD)), project)
 

@@ -2,8 +2,8 @@
 
 from contextlib import contextmanager
 
-from judging.rankers import ENGINES
-from judging.rankers.base import Frozen, Request
+from judging.connectors.rankers import ENGINES
+from judging.connectors.rankers.base import Frozen, Request
 from workbench.reach import Reach
 
 LOOPBACK = Reach(("127.0.0.1",))

@@ -1,7 +1,7 @@
 import pytest
 
+from judging.connectors.rankers.base import Request
 from judging.formats.records import Hit
-from judging.rankers.base import Request
 from tests.rankers.asking import docs, opened
 from workbench.errors import Refused
 from workbench.reach import CallFailed

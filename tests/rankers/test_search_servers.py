@@ -2,9 +2,9 @@ from base64 import b64encode
 
 import pytest
 
+from judging.connectors.rankers import ENGINES
+from judging.connectors.rankers.algolia import Algolia
 from judging.formats.records import DocumentRecord, Hit
-from judging.rankers import ENGINES
-from judging.rankers.algolia import Algolia
 from tests.mocks import MockServer, Response
 from tests.rankers.asking import AWKWARD, RECORDS, SETTINGS, ask, opened, whole_reply
 from workbench.reach import CallFailed, Reach

@@ -3,9 +3,9 @@ import tomllib
 
 import pytest
 
-from judging.rankers import ENGINES
-from judging.rankers.base import Request
-from judging.rankers.placeholders import filled
+from judging.connectors.rankers import ENGINES
+from judging.connectors.rankers.base import Request
+from judging.connectors.rankers.placeholders import filled
 from tests.rankers.asking import SETTINGS
 from workbench.errors import Refused
 from workbench.reach import CallFailed

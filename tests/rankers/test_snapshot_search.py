@@ -9,8 +9,8 @@ import psycopg
 import pytest
 from psycopg.conninfo import conninfo_to_dict
 
-from judging.rankers.base import Request, Section
-from judging.rankers.snapshot_search import KEPT_INDEXES
+from judging.connectors.rankers.base import Request, Section
+from judging.connectors.rankers.snapshot_search import KEPT_INDEXES
 from tests.rankers.asking import AWKWARD, docs, frozen, opened
 from workbench.errors import Refused
 

@@ -4,9 +4,9 @@ import psycopg
 import pytest
 from django.apps import apps
 
+from judging.connectors.rankers.base import Request
+from judging.connectors.rankers.sql import EXAMPLE, statement_of
 from judging.formats.records import Hit
-from judging.rankers.base import Request
-from judging.rankers.sql import EXAMPLE, statement_of
 from tests.rankers.asking import AWKWARD, docs, opened
 from workbench import foreign_database
 from workbench.errors import Refused
@@ -86,7 +86,7 @@ def test_sql_that_is_not_one_select_of_the_query_is_refused(sql, cause):
     ],
 )
 def test_a_statement_that_writes_or_gives_no_usable_list_fails(team, monkeypatch, sql, cause):
-    monkeypatch.setattr("judging.rankers.sql.MOST_BYTES", 1000)
+    monkeypatch.setattr("judging.connectors.rankers.sql.MOST_BYTES", 1000)
     with opened("sql", **team, sql=sql) as engine, pytest.raises(CallFailed, match=cause) as failure:
         docs(engine, "x")
     assert not failure.value.passing

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from judging.domain.snippets import check_snippet
+from judging.domain.reviewing.snippets import check_snippet
 from judging.models import Snippet
 from tests.projects import compare, person, put, report
 from workbench.accounts.projects import create_project

@@ -6,7 +6,7 @@ import pytest
 from evaluation.domain import comparing
 from evaluation.domain.forecasts.correcting import corrected
 from evaluation.domain.forecasts.draws import draw_sample, sampled_tasks
-from judging.domain.pooling import set_open
+from judging.domain.reviewing.pooling import set_open
 from tests.api.scripts import Script
 from tests.projects import compare, person, put
 from workbench.accounts.models import Role

@@ -4,7 +4,7 @@ from math import log2
 import pytest
 
 from evaluation.reporting.text import report_lines
-from judging.domain.packs import change_pack
+from judging.domain.tasks.packs import change_pack
 from tests.importing.sites import corpus, run_of, small_project
 from tests.projects import compare, put, report
 from workbench.errors import Refused

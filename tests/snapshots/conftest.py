@@ -1,6 +1,6 @@
 import pytest
 
-from judging.sources import base
+from judging.connectors.sources import base
 from tests.projects import person
 from workbench.accounts.models import Role
 from workbench.accounts.projects import create_project

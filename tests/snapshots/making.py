@@ -5,8 +5,8 @@ import json
 import tarfile
 import zipfile
 
-from judging.domain.pages import Page
-from judging.domain.sources import freeze_now, import_source
+from judging.domain.content.pages import Page
+from judging.domain.snapshots.sources import freeze_now, import_source
 from judging.models import Document
 
 

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from judging.domain.importing import import_file, import_folder
+from judging.domain.imports.importing import import_file, import_folder
 from judging.formats import limits
 from tests.data import public_data
 from tests.projects import put

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from judging.domain.importing import import_folder
+from judging.domain.imports.importing import import_folder
 from tests.importing.sites import states
 from tests.projects import pool, put
 from tests.snapshots.making import frozen, section

@@ -1,8 +1,8 @@
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from judging.domain.changes import word_changes
-from judging.domain.known_answers import search_snapshot
+from judging.domain.content.changes import word_changes
+from judging.domain.reviewing.known_answers import search_snapshot
 from judging.models import State
 from tests.importing.sites import corpus, states
 from tests.mocks import MockServer

@@ -1,6 +1,6 @@
 import pytest
 
-from judging.domain.pages import Page
+from judging.domain.content.pages import Page
 
 
 def signature(name):

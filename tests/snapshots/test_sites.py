@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from judging.domain.sources import freeze_now, start_freezing
+from judging.domain.snapshots.sources import freeze_now, start_freezing
 from tests.install import MANAGE
 from tests.mocks import MockServer, Response
 from tests.snapshots.making import freeze, page, save, texts, toml

@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 import psycopg
 import pytest
 
-from judging.sources import postgresql
+from judging.connectors.sources import postgresql
 from tests.install import new_database
 from tests.mocks import MockServer, Response
 from tests.snapshots.making import freeze, frozen, texts

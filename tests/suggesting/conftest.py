@@ -1,6 +1,6 @@
 import pytest
 
-from judging.domain import asking
+from judging.domain.captures import asking
 from tests.mocks import MockServer
 from tests.suggesting.scenes import by_page
 

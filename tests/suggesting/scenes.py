@@ -3,7 +3,7 @@
 import json
 import re
 
-from judging.domain import endpoints, suggesting
+from judging.domain.suggestions import endpoints, suggesting
 from judging.models import Suggestion
 from tests.projects import pool, put
 from workbench.accounts.projects import create_project

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from judging import chat
-from judging.domain import endpoints, prompts
+from judging.connectors import chat
+from judging.domain.suggestions import endpoints, prompts
 from tests.mocks import Response
 from tests.projects import grade, item_of, person
 from tests.suggesting.scenes import KEY, ask, by_page, completion, graded, page_of, project_with, suggested
@@ -38,7 +38,7 @@ def test_bad_answers_leave_no_suggestion_and_lose_no_work(mock, monkeypatch):
             return by_page(received)
         return BAD[page_of(received)][0] if page_of(received) in BAD else by_page(received)
 
-    monkeypatch.setattr("judging.domain.model_calls.GIVE_UP_AFTER", 99)
+    monkeypatch.setattr("judging.domain.suggestions.model_calls.GIVE_UP_AFTER", 99)
     mock.reply, project = reply, project_with(mock, 13, timeout=0.5)
     job = ask(project)
     assert (job.state, suggested()) == ("done", graded(0, 8, 12))

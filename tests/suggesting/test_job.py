@@ -8,7 +8,7 @@ import pytest
 
 from evaluation.domain.changes import PLANNER
 from evaluation.domain.webhooks.outbox import NOTIFIER
-from judging.domain import endpoints, suggesting
+from judging.domain.suggestions import endpoints, suggesting
 from judging.models import Priority
 from tests.mocks import Response
 from tests.projects import grade, item_of, person, put

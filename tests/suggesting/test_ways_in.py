@@ -2,7 +2,7 @@
 
 import pytest
 
-from judging.domain import endpoints
+from judging.domain.suggestions import endpoints
 from judging.models import Exposure
 from tests.projects import grade, item_of, person
 from tests.routes import with_token

@@ -13,7 +13,7 @@ from evaluation.portable.archive import seal
 from evaluation.portable.record import RECORD, findings, hold_lists, signed_hashes
 from evaluation.portable.tables import POLICY, write_json, write_rules
 from evaluation.reporting.report import Report
-from judging.domain.packs import current_tasks
+from judging.domain.tasks.packs import current_tasks
 from workbench.accounts.models import Role
 
 

@@ -17,8 +17,8 @@ from evaluation.portable.tables import Row
 from evaluation.reporting.lists import SIDES
 from evaluation.reporting.report import Report
 from judging.domain.locking import locked
-from judging.domain.pooling import set_open
-from judging.domain.queue import expose
+from judging.domain.reviewing.pooling import set_open
+from judging.domain.reviewing.queue import expose
 from judging.models import Reviewer
 from workbench.accounts import audit
 from workbench.accounts.models import Project, Role

@@ -11,9 +11,9 @@ from evaluation.domain.policies import current_rules
 from evaluation.portable.fixture import Fixture
 from evaluation.portable.stored import ITEM, STATE_NAMES, Stored
 from evaluation.portable.tables import Row
-from judging.domain import exported_corpus
-from judging.domain.destinations import Resolver
-from judging.domain.packs import current_tasks, pack_number
+from judging.domain.content.destinations import Resolver
+from judging.domain.exports import exported_corpus
+from judging.domain.tasks.packs import current_tasks, pack_number
 from judging.models import Run
 from workbench.accounts import audit
 from workbench.database import one_moment

@@ -11,8 +11,8 @@ from evaluation.portable.record import History
 from evaluation.portable.stored import Key, Stored
 from evaluation.portable.tables import Row
 from evaluation.reporting.inputs import Inputs
-from judging.domain.items import reachable
-from judging.domain.states import Standing, standing
+from judging.domain.reviewing.items import reachable
+from judging.domain.reviewing.states import Standing, standing
 from judging.models import Item, Judgment, Ruling, Snapshot
 from judging.models.judgment import CODES
 from workbench.accounts.models import Project

@@ -14,8 +14,8 @@ from evaluation.portable.archive import digest
 from evaluation.portable.record import PAGE
 from evaluation.portable.stored import Result, Stored, StoredRun
 from evaluation.portable.tables import Row
-from judging.domain.contents import shown_fields
-from judging.domain.display import body_of
+from judging.domain.content.contents import shown_fields
+from judging.domain.content.display import body_of
 from judging.models import Document, Snapshot
 from workbench import bulk
 from workbench.accounts.models import Project

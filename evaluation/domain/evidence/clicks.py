@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db.models import Sum
 
 from evaluation.domain.evidence.log_matching import grades_at, open_tasks, places_of, tasks_by_query
-from judging.domain.queue import expose
+from judging.domain.reviewing.queue import expose
 from judging.models import Item, Preference, Reviewer, Task, Traffic
 from workbench.accounts.models import Project
 from workbench.rows import Among

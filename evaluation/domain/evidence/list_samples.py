@@ -12,11 +12,11 @@ from evaluation.domain.evidence.traffic_counts import by_query, daily
 from evaluation.domain.policies import current_rules
 from evaluation.models import ListSample
 from evaluation.scoring.rates import COUNTS, wilson
-from judging.domain.contents import newest_snapshot
-from judging.domain.destinations import Resolver
-from judging.domain.items import synchronise
+from judging.domain.content.contents import newest_snapshot
+from judging.domain.content.destinations import Resolver
 from judging.domain.locking import locked
-from judging.domain.queue import expose
+from judging.domain.reviewing.items import synchronise
+from judging.domain.reviewing.queue import expose
 from judging.formats.records import Hit
 from judging.models import KnownAnswer, Log, Reviewer, ShownList, State, Task
 from workbench import bulk

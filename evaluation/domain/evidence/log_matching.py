@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 
-from judging.domain.addresses import is_web_url
-from judging.domain.contents import newest_snapshot
-from judging.domain.destinations import Resolver
-from judging.domain.places import LONGEST_ANCHOR, LONGEST_ID, Place
-from judging.domain.shared_tasks import shared_tasks
+from judging.domain.content.addresses import is_web_url
+from judging.domain.content.contents import newest_snapshot
+from judging.domain.content.destinations import Resolver
+from judging.domain.content.places import LONGEST_ANCHOR, LONGEST_ID, Place
+from judging.domain.reviewing.shared_tasks import shared_tasks
 from judging.formats.records import Hit, fold_query
 from judging.models import Destination, Item, LoggedQuery, Task
 from workbench import bulk

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from evaluation.domain.evidence.days import read_day
 from evaluation.models import Observation, Strike
-from judging.domain.grading import LONGEST_REASON, check_reason
 from judging.domain.locking import locked
+from judging.domain.reviewing.grading import LONGEST_REASON, check_reason
 from judging.models import Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused

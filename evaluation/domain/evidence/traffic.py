@@ -15,7 +15,7 @@ from evaluation.models import Decision, TrafficNote
 from evaluation.reporting.traffic import LABELS, Row, Spans, compared_rows, day_rows, has_changed, plain_rows
 from evaluation.scoring.arrays import Floats
 from evaluation.scoring.rates import COUNTS, LEAST_DAYS, LEAST_SEARCHES
-from judging.domain.packs import pack_number
+from judging.domain.tasks.packs import pack_number
 from judging.models import Log, Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused

@@ -2,7 +2,7 @@
 
 from evaluation.domain.evidence.days import read_day
 from evaluation.models import Decision, TrafficNote
-from judging.domain.grading import check_reason
+from judging.domain.reviewing.grading import check_reason
 from workbench.accounts.models import Project
 from workbench.errors import Refused
 

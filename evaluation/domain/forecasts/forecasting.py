@@ -19,7 +19,7 @@ from evaluation.scoring.arrays import Ints
 from evaluation.scoring.rules import Rules
 from judging.domain.locking import locked
 from judging.domain.outcome import Outcome
-from judging.domain.pooling import open_pool, set_open
+from judging.domain.reviewing.pooling import open_pool, set_open
 from judging.models import Judgment, Run, State, Task
 from workbench.accounts.models import Project
 from workbench.errors import Refused

@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef
 from evaluation.domain.gathering import items_on
 from evaluation.reporting.inputs import Inputs
 from evaluation.scoring.arrays import NO_GRADE, Ints
-from judging.domain.model_agreement import has_suggestions
+from judging.domain.reviewing.model_agreement import has_suggestions
 from judging.models import Snapshot, Suggestion, Task
 from workbench.accounts.models import Project
 

@@ -23,8 +23,8 @@ from evaluation.models import Plan
 from evaluation.scoring.arrays import Bools, Floats
 from evaluation.scoring.priority import LEAST, in_order, weigh
 from evaluation.scoring.rules import Rules
-from judging.domain.packs import current_tasks
-from judging.domain.queue import set_priorities
+from judging.domain.reviewing.queue import set_priorities
+from judging.domain.tasks.packs import current_tasks
 from judging.models import Item, Run, Snapshot, State, Task
 from workbench import bulk
 from workbench.accounts.models import Project

@@ -13,8 +13,8 @@ from evaluation.reporting.overviews.candidates import Terms, candidates_on
 from evaluation.reporting.overviews.figures import Overview
 from evaluation.scoring.arrays import Bools
 from judging.domain.locking import locked
-from judging.domain.packs import current_tasks
-from judging.domain.pooling import same_snapshot
+from judging.domain.reviewing.pooling import same_snapshot
+from judging.domain.tasks.packs import current_tasks
 from judging.models import Run, Task
 from workbench.accounts.models import Project
 from workbench.database import one_moment

@@ -9,11 +9,11 @@ from evaluation.reporting.overviews.content import content_on
 from evaluation.reporting.overviews.figures import Overview, holdout_of, window_results
 from evaluation.scoring.arrays import State
 from evaluation.scoring.rules import Rules
-from judging.domain import contents
-from judging.domain.items import synchronise
+from judging.domain.content import contents
 from judging.domain.locking import locked
-from judging.domain.packs import current_tasks, pack_number
-from judging.domain.pooling import open_pool
+from judging.domain.reviewing.items import synchronise
+from judging.domain.reviewing.pooling import open_pool
+from judging.domain.tasks.packs import current_tasks, pack_number
 from judging.models import KnownAnswer, Run, Snapshot, Task
 from workbench import bulk
 from workbench.accounts.models import Project

@@ -12,9 +12,9 @@ from evaluation.models import Decision
 from evaluation.reporting.overviews.figures import Overview, holdout_notes, holdout_of
 from evaluation.reporting.overviews.trend import Origin, Point, points_on, with_breaks
 from evaluation.scoring.rules import Rules
-from judging.domain.lists import requests_of
-from judging.domain.packs import current_tasks, pack_number
-from judging.domain.runs import listed_runs
+from judging.domain.content.lists import requests_of
+from judging.domain.results.runs import listed_runs
+from judging.domain.tasks.packs import current_tasks, pack_number
 from judging.models import Run, Snapshot, Task, TaskVersion
 from workbench.accounts.models import Project
 from workbench.database import one_moment

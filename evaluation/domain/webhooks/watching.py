@@ -14,8 +14,8 @@ from evaluation.domain.changes import mark_of
 from evaluation.domain.gathering import items_on
 from evaluation.domain.webhooks.outbox import announce
 from evaluation.models import Event, Watch
-from judging.domain.items import TASKS_AT_ONCE
-from judging.domain.lists import matching, requests_of, unpack_list
+from judging.domain.content.lists import matching, requests_of, unpack_list
+from judging.domain.reviewing.items import TASKS_AT_ONCE
 from judging.models import Pool, State
 from workbench import bulk
 from workbench.accounts.models import Project

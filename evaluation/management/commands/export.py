@@ -4,8 +4,8 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from judging.domain.exporting import EXPORTS, export, formats_of
-from judging.domain.runs import find_run
+from judging.domain.exports.exporting import EXPORTS, export, formats_of
+from judging.domain.results.runs import find_run
 from workbench.accounts.models import Project
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evaluation.domain.health import health_of
-from judging.domain.samples import share_text
+from judging.domain.tasks.samples import share_text
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.wording import count, some

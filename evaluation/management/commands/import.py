@@ -6,11 +6,11 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from judging.domain.importing import FORMATS, import_file, import_folder
-from judging.domain.logs import count_log
+from judging.domain.dry_runs import perform
+from judging.domain.imports.importing import FORMATS, import_file, import_folder
+from judging.domain.imports.logs import count_log
 from judging.domain.outcome import Outcome
-from judging.domain.packs import Grades, GradesAtStake
-from judging.domain.previewing import perform
+from judging.domain.tasks.packs import Grades, GradesAtStake
 from judging.formats.columns import names
 from judging.formats.logs.moments import ORDERS
 from judging.formats.logs.tally import Choices
@@ -153,11 +153,11 @@ def _import(
 
         return import_policy(project, name, stream)
     if kind == "ranker":
-        from judging.domain.rankers import import_ranker
+        from judging.domain.captures.rankers import import_ranker
 
         return import_ranker(project, name, stream)
     if kind == "source":
-        from judging.domain.sources import import_source
+        from judging.domain.snapshots.sources import import_source
 
         return import_source(project, name, stream)
     try:

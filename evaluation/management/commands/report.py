@@ -6,7 +6,7 @@ from evaluation.management.comparison import ComparisonCommand
 from evaluation.reporting.exports import FORMATS
 from evaluation.reporting.overviews.figures import Overview
 from evaluation.reporting.overviews.files import written
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
 from workbench.accounts.audit import COMMAND_LINE
 from workbench.errors import Refused
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from evaluation.domain import tuning
 from evaluation.reporting.sentences import signed
-from judging.domain.capturing import capture
-from judging.domain.rankers import find_ranker
+from judging.domain.captures.capturing import capture
+from judging.domain.captures.rankers import find_ranker
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from evaluation.domain.withdrawals import withdraw_import
-from judging.domain.previewing import perform
+from judging.domain.dry_runs import perform
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 

@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from judging.domain import capturing
-from judging.domain.rankers import find_ranker
+from judging.domain.captures import capturing
+from judging.domain.captures.rankers import find_ranker
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from judging.domain.sources import find_source, freeze_now
+from judging.domain.snapshots.sources import find_source, freeze_now
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 

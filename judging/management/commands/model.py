@@ -5,8 +5,8 @@ from typing import Any
 
 from django import forms
 
-from judging.chat import ChatSettings
-from judging.domain import endpoints, suggesting
+from judging.connectors.chat import ChatSettings
+from judging.domain.suggestions import endpoints, suggesting
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from judging.domain.pooling import open_pool
-from judging.domain.queue import WANTED
-from judging.domain.runs import find_run
+from judging.domain.results.runs import find_run
+from judging.domain.reviewing.pooling import open_pool
+from judging.domain.reviewing.queue import WANTED
 from judging.domain.status import blank_cards
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from judging.domain.drafting import Order
-from judging.domain.holdouts import SEED
-from judging.domain.sampling import sample_log
+from judging.domain.tasks.drafting import Order
+from judging.domain.tasks.holdouts import SEED
+from judging.domain.tasks.sampling import sample_log
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
-from judging.domain import suggesting
+from judging.domain.suggestions import suggesting
 from workbench.accounts.projects import find_project
 from workbench.command import WorkbenchCommand
 from workbench.errors import Refused

@@ -1,0 +1,1 @@
+"""What the workbench calls: rankers, sources of documents and a model. None knows the database."""

@@ -1,0 +1,1 @@
+"""Asking rankers for runs."""

@@ -1,0 +1,1 @@
+"""Pools, items and their states, the blind queue, judgments, disputes and agreement."""

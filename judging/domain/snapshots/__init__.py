@@ -1,0 +1,1 @@
+"""Freezing a corpus."""

@@ -1,0 +1,1 @@
+"""Asking a model for grades, which are never reviews."""

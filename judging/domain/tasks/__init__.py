@@ -1,0 +1,1 @@
+"""Packs, and drawing tasks from logs."""
