@@ -17,7 +17,7 @@ ON_POSTGRESQL = pytest.mark.parametrize("any_install", ["postgresql"], indirect=
 OTHERS = "FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()"
 START_A_CAPTURE = """
 import sys
-from judging.domain import capturing
+from judging.domain.captures import capturing
 from tests.judging.scenes import scene
 from tests.projects import put
 from workbench.jobs import running
