@@ -88,7 +88,8 @@ def fill() -> None:
             editor.create_model(model)
     auth.get_user_model().objects.create(username="ann")
     Card._default_manager.bulk_create((Card(text="word " * (DOCUMENT_BYTES // 5)) for _ in range(CARDS)), 2000)
-    connection.cursor().execute("ANALYZE")
+    if connection.vendor == "postgresql":  # With statistics SQLite would leave the index, and slow with every claim.
+        connection.cursor().execute("ANALYZE")
 
 
 urlpatterns = [path("accounts/login/", sign_in), path("judge/", judge)]
