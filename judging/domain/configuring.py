@@ -8,6 +8,7 @@ from judging.domain.results.runs import resolve_again
 from judging.domain.reviewing import rebinding
 from judging.domain.reviewing.items import all_that_is_said, synchronise
 from judging.domain.reviewing.snippets import collect_snippets
+from judging.models import State
 from workbench.accounts import audit
 from workbench.accounts.models import Project
 from workbench.errors import Refused
@@ -18,7 +19,8 @@ AFFECT_ITEMS = {*MATCHING, *REVIEWS, "shown_fields"}
 
 
 def scale_is_fixed(project: Project) -> bool:
-    return any(rows.filter(item__project=project).exists() for rows in all_that_is_said())
+    is_graded = project.items.filter(state__gt=State.STALE).exists()  # The usual answer, and far quicker to find.
+    return is_graded or any(rows.filter(item__project=project).exists() for rows in all_that_is_said())
 
 
 def changes(project: Project, settings: dict[str, Any]) -> dict[str, Any]:
