@@ -17,7 +17,7 @@ from evaluation.domain.policies import current_rules
 from evaluation.models import Comparison
 from judging.domain.reviewing.pooling import most_items, same_snapshot, set_open
 from judging.models import Run, Trial
-from judging.views.actions import Done, finish, in_job, is_large, perform, stored
+from judging.views.actions import Done, all_stored, finish, in_job, is_large, perform, stored
 from workbench.accounts import audit
 from workbench.accounts.models import Member, Project
 from workbench.jobs import running
@@ -103,16 +103,16 @@ def _most(member: Member, runs: Sequence[Run]) -> int:
 
 
 def _begin(project: Project, baseline: int, candidate: int) -> Done:
-    return _to_report(project, comparing.begin(project, *(stored(project.runs, pk) for pk in (baseline, candidate))).pk)
+    return _to_report(project, comparing.begin(project, *all_stored(project.runs, [baseline, candidate])).pk)
 
 
 def _begin_all(project: Project, baseline: int, others: list[int]) -> Done:
-    candidates.begin_all(project, stored(project.runs, baseline), [stored(project.runs, pk) for pk in others])
+    candidates.begin_all(project, stored(project.runs, baseline), all_stored(project.runs, others))
     return Done(reverse("candidates", args=[project.slug], query={"baseline": baseline, "candidates": others}))
 
 
 def _pool_content(project: Project, runs: list[int], onward: str) -> Done:
-    baseline, candidate = (stored(project.runs, pk) for pk in runs)
+    baseline, candidate = all_stored(project.runs, runs)
     content_comparison.pool(project, baseline, candidate, by=audit.name_of(None))
     return Done(onward, "What needs judging is now in the queue.")
 

@@ -19,7 +19,7 @@ from evaluation.views.reports import typed_measures
 from evaluation.views.worked_out import may_wait, worked_out
 from judging.domain.results.runs import listed_runs, run_choices
 from judging.models import Run
-from judging.views.actions import stored
+from judging.views.actions import all_stored
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.errors import Refused
@@ -70,7 +70,8 @@ def candidates(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _candidates(project: Project, comparisons: list[int], measures: list[str]) -> Overview:
-    return comparing_several.overview([stored(project.comparisons, pk) for pk in comparisons], measures)
+    rows = project.comparisons.select_related("baseline__snapshot", "candidate", "policy__project", "pool")
+    return comparing_several.overview(all_stored(rows, comparisons), measures)
 
 
 def _latest_candidates(project: Project) -> dict[str, Any] | None:
@@ -121,7 +122,7 @@ def content(request: HttpRequest, member: Member) -> HttpResponse:
 
 
 def _content(project: Project, runs: list[int], measures: list[str]) -> Overview:
-    baseline, candidate = (stored(project.runs, pk) for pk in runs)
+    baseline, candidate = all_stored(project.runs, runs)
     return content_comparison.overview(project, baseline, candidate, measures=measures)
 
 

@@ -1,6 +1,6 @@
 """Changes that may touch every item: made at once in a small project, and as a job in a large one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,20 +28,20 @@ class Done:
 Action = Callable[..., Done]  # Of a project, and of keyword arguments that JSON can hold.
 
 
-def stored(rows: Any, pk: int) -> Any:
-    """The row that an action names. It may have gone while the job waited."""
-    if not (row := rows.filter(pk=pk).first()):
+def all_stored(rows: Any, pks: Sequence[int]) -> list[Any]:
+    """The rows that an action names, in that order. One may have gone while the job waited."""
+    if len(found := rows.in_bulk(pks)) < len(set(pks)):
         raise Refused(f"The {rows.model._meta.verbose_name} is no longer in the project.")
-    return row
+    return [found[pk] for pk in pks]
 
 
-def has_items(project: Project, many: int) -> bool:
-    return project.items.all()[many - 1 :].exists()
+def stored(rows: Any, pk: int) -> Any:
+    return all_stored(rows, [pk])[0]
 
 
 def is_large(project: Project, adding: int = 0) -> bool:
     """`adding` is how many items a change may bring."""
-    return adding >= LARGE or has_items(project, LARGE - adding)
+    return adding >= LARGE or project.items.all()[LARGE - adding - 1 :].exists()
 
 
 def perform(

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from judging.domain.results.runs import listed_runs
 from judging.domain.reviewing import pooling
 from judging.domain.status import blank_cards
-from judging.views.actions import Done, perform, stored
+from judging.views.actions import Done, all_stored, perform, stored
 from workbench.accounts.access import needs
 from workbench.accounts.models import Member, Project, Role
 from workbench.forms import refusals_on
@@ -70,5 +70,5 @@ def _set_open(project: Project, pool: int, is_open: bool, onward: str) -> Done:
 
 
 def _open_pool(project: Project, runs: list[int], depth: int) -> Done:
-    _, new = pooling.open_pool(project, [stored(project.runs, run) for run in runs], depth)
+    _, new = pooling.open_pool(project, all_stored(project.runs, runs), depth)
     return Done(reverse("project", args=[project.slug]), f"Pooled: {count(new, 'new item')} to judge.")
